@@ -1,0 +1,1 @@
+"""One chain or policy at a time, and best responses by policy iteration."""

@@ -1,0 +1,103 @@
+"""Stationary distributions of one chain."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from markovgames.chains.classes import (
+    classes_text,
+    communicating_classes,
+    is_closed,
+    period,
+    recurrent_classes,
+)
+from markovgames.chains.linear import restricted, solve
+from markovgames.model.errors import SeveralClassesError
+from markovgames.model.game import MarkovGame
+from markovgames.model.numbers import ZERO, Exact, Number, publics, total
+from markovgames.model.policies import mixed_steps, parse_mixture
+
+
+def class_distribution(
+    rows: Sequence[Mapping[int, Number]], members: Sequence[int]
+) -> list[Number]:
+    """The stationary distribution that lives on one recurrent class.
+
+    It is proportional to the expected visits to each state between two visits to the first.
+    """
+    first, *others = members
+    entering = [[rows[first].get(state, ZERO)] for state in others]
+    solution = solve(restricted(rows, others), entering, left=True)
+    visits = [solution.scale, *[row[0] for row in solution.numerators]]
+    cycle = total(visits)
+    distribution: list[Number] = [ZERO] * len(rows)
+    for state, count in zip(members, visits, strict=True):
+        distribution[state] = count / cycle
+    return distribution
+
+
+@dataclass(frozen=True)
+class CommunicatingClass:
+    """States that reach each other. `period` is None if they lie on no cycle."""
+
+    states: tuple[str, ...]
+    recurrent: bool
+    period: int | None
+
+
+class MarkovChain:
+    """A finite chain: from a transition matrix, or from a game and a pure or mixed policy.
+
+    >>> chain = MarkovChain([[0, 1], [1, 0]])
+    >>> chain.classes
+    (CommunicatingClass(states=('s0', 's1'), recurrent=True, period=2),)
+    """
+
+    def __init__(self, source: Any, policy: Any = None, **options: Any) -> None:
+        if not isinstance(source, MarkovGame):
+            from markovgames.model.arrays import chain_game
+
+            source = chain_game(source, **options)
+        source.require_endless("a chain")
+        self.states: tuple[str, ...] = source.states
+        if policy is None and not source.action_states:
+            self._rows = [row[0].to for row in source.outcomes]
+        else:
+            self._rows = [s.to for s in mixed_steps(source, parse_mixture(source, policy or {}))]
+
+    @cached_property
+    def classes(self) -> tuple[CommunicatingClass, ...]:
+        return tuple(
+            CommunicatingClass(
+                tuple(self.states[state] for state in members),
+                is_closed(self._rows, members),
+                period(self._rows, members) or None,
+            )
+            for members in communicating_classes(self._rows)
+        )
+
+    def stationary_distributions(self) -> tuple[tuple[Exact, ...], ...]:
+        """One for each recurrent class. Every other is a mixture of these."""
+        classes = recurrent_classes(self._rows)
+        return tuple(publics(class_distribution(self._rows, members)) for members in classes)
+
+    def stationary_distribution(self) -> tuple[Exact, ...]:
+        """The stationary distribution, if there is only one."""
+        classes = recurrent_classes(self._rows)
+        if len(classes) > 1:
+            raise SeveralClassesError(
+                f"the chain has {len(classes)} recurrent classes, "
+                f"{classes_text(self.states, classes)}, and so no single stationary distribution; "
+                "MarkovChain(matrix).stationary_distributions() gives one for each"
+            )
+        return publics(class_distribution(self._rows, classes[0]))
+
+
+def stationary_distribution(matrix: Any, **options: Any) -> tuple[Exact, ...]:
+    """The exact row vector pi with pi P = pi and sum 1, for a chain with one recurrent class.
+
+    >>> stationary_distribution([[0.5, 0.5], ["1/3", "2/3"]])
+    (Fraction(2, 5), Fraction(3, 5))
+    """
+    return MarkovChain(matrix, **options).stationary_distribution()

@@ -1,0 +1,1 @@
+"""Choice of method, search without the table, and parameter regions."""

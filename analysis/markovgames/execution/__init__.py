@@ -1,0 +1,1 @@
+"""Compiling, spreading work and reporting progress."""

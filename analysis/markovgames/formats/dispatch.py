@@ -1,0 +1,56 @@
+"""Which reader or writer a file gets, by its suffix."""
+
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from markovgames.formats.files import Location, read_text
+from markovgames.model.errors import InputError, located
+from markovgames.model.game import MarkovGame
+
+_TABLES = (".csv", ".tsv", ".txt", ".dat", ".xlsx")
+WRITTEN = ("toml", "json", "nfg", "csv", "tsv", "xlsx")
+
+
+def read_game(path: Location, matrix: str = "payoff", **options: Any) -> MarkovGame:
+    """`matrix` says what a bare matrix is: a "payoff" matrix or a "transition" matrix."""
+    suffix = Path(path).suffix.lower()
+    with located(path):
+        if suffix in _TABLES:
+            from markovgames.formats.tables import read_table
+
+            return read_table(path, matrix, **options)
+        if suffix == ".nfg":
+            from markovgames.formats.gambit import read_nfg
+
+            return read_nfg(read_text(path), **options)
+        if suffix not in (".toml", ".json", ""):
+            kinds = ", ".join((".toml", ".json", ".nfg", *_TABLES))
+            raise InputError(f"cannot read a {suffix} file; the kinds are {kinds}")
+        from markovgames.formats.game_file import game_from_data, parse_json, parse_toml
+
+        parse = parse_json if suffix == ".json" else parse_toml
+        return game_from_data(parse(read_text(path)), **options)
+
+
+class Written(NamedTuple):
+    """A game in some format, and what of the game that format does not hold."""
+
+    content: bytes
+    lost: list[str]
+
+
+def written_game(game: MarkovGame, form: str, to_state: bool = False) -> Written:
+    """`to_state` chooses that form of sGameSolver's table over the one with `phi_` columns."""
+    if form in ("toml", "json"):
+        from markovgames.formats.game_writer import json_text, toml_text
+
+        return Written((toml_text if form == "toml" else json_text)(game).encode(), [])
+    if form == "nfg":
+        from markovgames.formats.gambit import game_nfg
+
+        return Written(*game_nfg(game))
+    if form in WRITTEN:
+        from markovgames.formats.sgamesolver import written_table
+
+        return Written(*written_table(game, form, to_state))
+    raise InputError(f"cannot write a game as {form!r}; the formats are {', '.join(WRITTEN)}")

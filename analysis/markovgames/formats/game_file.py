@@ -1,0 +1,196 @@
+"""Reading the game file: TOML, or JSON with the same structure."""
+
+import json
+import re
+import tomllib
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from itertools import islice, product
+from typing import Any
+
+import msgspec
+import numpy as np
+
+from markovgames.formats import schema
+from markovgames.model import limits
+from markovgames.model.building import Draft, Move, build_game, distinct_names, require_size
+from markovgames.model.errors import (
+    InputError,
+    MarkovGamesError,
+    listed,
+    located,
+    quoted,
+    relocated,
+    unknown,
+)
+from markovgames.model.game import IDLE, MarkovGame, play_text
+
+
+def parse_toml(text: str) -> Any:
+    """Decimals stay text, so that 0.1 can be read as exactly 1/10."""
+    try:
+        return tomllib.loads(text, parse_float=lambda digits: digits.replace("_", ""))
+    except (ValueError, RecursionError) as error:
+        hint = ""
+        if at := re.search(r"line (\d+), column (\d+)", str(error)):
+            line = text.split("\n")[int(at[1]) - 1]
+            if line[int(at[2]) - 1 :].startswith(("/", "%")):
+                hint = '; put a fraction or percentage in quotes, as in "1/3"'
+        raise InputError(f"not valid TOML: {_cause(error)}{hint}") from None
+
+
+def parse_json(text: str) -> Any:
+    try:
+        return json.loads(text, parse_float=str, parse_constant=str, object_pairs_hook=_distinct)
+    except MarkovGamesError:
+        raise
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"not valid JSON: {_cause(error)}") from None
+
+
+def _cause(error: Exception) -> str:
+    if isinstance(error, RecursionError):
+        return "it is nested too deeply"
+    return "put a very long number in quotes" if "integer string" in str(error) else str(error)
+
+
+def _distinct(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    table = dict(pairs)
+    if len(table) < len(pairs):
+        key = Counter(key for key, _ in pairs).most_common(1)[0][0]
+        raise InputError(f"the key {quoted(key)} is used twice")
+    return table
+
+
+def game_from_data(data: Any, **options: Any) -> MarkovGame:
+    """A game from a parsed file. `options` go to `build_game`, over the file's own."""
+    top = schema.known_keys(data, schema.GameFile)
+    if top.get("version", schema.FORMAT_VERSION) != schema.FORMAT_VERSION:
+        raise InputError(f"format version {quoted(top['version'])} needs a newer markovgames")
+    file = schema.checked(top, schema.GameFile, states=[], parameters={}, expect=None)
+    agents = distinct_names("agent", file.agents, limits.AGENTS)
+    tables = _each(top.get("states", []), "states")
+    states = [_state(table, number) for number, table in enumerate(tables, 1)]
+    names = distinct_names("state", [state.name for state, _ in states], limits.STATES)
+    require_size([len(own) or 1 for own in state.actions or []] for state, _ in states)
+    indices = {name: index for index, name in enumerate(names)}
+    drafts = []
+    for state, lines in states:
+        with located(f"state {str(state.name)!r}"):
+            drafts.append(_draft(state, lines, agents, indices))
+    own = {
+        "discount": file.discount,
+        "initial": file.initial,
+        "parameters": _ranges(top.get("parameters", {})),
+        "title": str(file.title),
+        "expect": _expect(top.get("expect", {})),
+    }
+    return build_game(agents, drafts, **(own | options))
+
+
+def _each(value: Any, key: str) -> list[Any]:
+    if not isinstance(value, list):
+        raise InputError(f"`{key}` must be a list of tables, as in [[{key}]]")
+    return value
+
+
+def _ranges(table: Any) -> dict[str, tuple[Any, Any]]:
+    if not isinstance(table, dict):
+        raise InputError("`parameters` must be a table, as in p = { min = 0, max = 1 }")
+    ranges = {}
+    for name, given in table.items():
+        with located(f"parameter {quoted(name)}"):
+            ends = schema.checked(given, schema.Range)
+        ranges[name] = ends.min, ends.max
+    return ranges
+
+
+def _expect(table: Any) -> dict[str, Any]:
+    with located("expect"):
+        expect = schema.known_keys(table, schema.Expect)
+        if "policies" in expect:
+            claims = _each(expect["policies"], "expect.policies")
+            expect["policies"] = [schema.known_keys(claim, schema.Claim) for claim in claims]
+        schema.checked(expect, schema.Expect)
+    return expect
+
+
+def _state(table: Any, number: int) -> tuple[schema.State, list[Any]]:
+    name = table.get("name") if isinstance(table, dict) else None
+    with located(f"state {quoted(str(name))}" if name is not None else f"state number {number}"):
+        own = schema.known_keys(table, schema.State)
+        return schema.checked(own, schema.State, outcomes=[]), _each(own.get("outcomes", []), "outcomes")
+
+
+def _draft(
+    state: schema.State, lines: list[Any], agents: Sequence[str], states: Mapping[str, int]
+) -> Draft:
+    given = state.actions or [[] for _ in agents]
+    if len(given) != len(agents):
+        raise InputError(f"give one list of actions for each of {listed(agents)}")
+    actions = [distinct_names("action", own or [IDLE], limits.JOINT_ACTIONS) for own in given]
+    indices = [{name: index for index, name in enumerate(own)} for own in actions]
+    applies = np.full([len(own) for own in actions if len(own) > 1] + [1], -1, np.int32)
+    moves = []
+    for number, table in enumerate(lines):
+        origin = f"outcome {number + 1}"
+        line = None
+        try:
+            line = _line(table)
+            matched = applies[_pattern(line.play, agents, indices)]
+            fresh = matched < 0
+            if not fresh.any():
+                raise InputError("this line never applies, because earlier lines cover it")
+            matched[fresh] = number
+            moves.append(_move(line, len(agents), states, origin))
+        except MarkovGamesError as error:
+            if line and line.play:
+                origin = f"joint action {play_text(map(str, line.play))} ({origin})"
+            raise relocated(error, origin) from None
+    order = applies.ravel().tolist()
+    if -1 in order:
+        play = next(islice(product(*actions), order.index(-1), None))
+        raise InputError(f"no outcome covers the joint action {play_text(play)}")
+    return Draft(str(state.name), actions, [moves[number] for number in order])
+
+
+def _line(table: Any) -> schema.Line:
+    try:
+        return msgspec.convert(table, schema.Line)
+    except msgspec.ValidationError:
+        return schema.checked(table, schema.Line)  # which forgives letter case, or explains
+
+
+def _pattern(
+    play: Sequence[object] | None, agents: Sequence[str], indices: Sequence[Mapping[str, int]]
+) -> tuple[int | slice, ...]:
+    if play is None:
+        return ()
+    if len(play) != len(agents):
+        raise InputError(f"give one action for each of {listed(agents)}")
+    pattern: list[int | slice] = []
+    for agent, name, own in zip(agents, map(str, play), indices, strict=True):
+        if name != "*" and name not in own:
+            raise relocated(unknown("action", name, own), f"agent {agent!r}")
+        if len(own) > 1:
+            pattern.append(own.get(name, slice(None)))
+    return tuple(pattern)
+
+
+def _move(line: schema.Line, agents: int, states: Mapping[str, int], origin: str) -> Move:
+    def indexed(table: Mapping[str, Any]) -> dict[int, Any]:
+        try:
+            return {states[name]: value for name, value in table.items()}
+        except KeyError as missing:
+            raise unknown("state", missing.args[0], states) from None
+
+    def several(reward: Any) -> list[Any]:
+        return reward if isinstance(reward, list) else [reward]
+
+    if line.to is None and line.end is None:
+        raise InputError("needs `to`, the next state or their probabilities")
+    to = {} if line.to is None else line.to if isinstance(line.to, dict) else {str(line.to): 1}
+    reward: Any = [0] * agents if line.reward is None else line.reward
+    if isinstance(reward, dict):
+        reward = {state: several(row) for state, row in indexed(reward).items()}
+    return Move(indexed(to), reward if isinstance(reward, dict) else several(reward), line.end or 0, origin)

@@ -1,0 +1,1 @@
+"""Learners, judged against the exact answers."""

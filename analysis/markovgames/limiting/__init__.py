@@ -1,0 +1,1 @@
+"""The elimination kernel, the three views, and their equilibria by definition."""

@@ -1,0 +1,56 @@
+"""For which parameter values each policy is an equilibrium, by the definition."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from markovgames.execution.progress import track
+from markovgames.limiting.inequalities import ALWAYS, Inequalities, Inequality
+from markovgames.limiting.views import View, split
+from markovgames.limiting.payoff_table import Payoffs
+from markovgames.limiting.walks import Ratios
+
+
+class Conditions(NamedTuple):
+    """The inequalities of every policy that is not proved never to be an equilibrium."""
+
+    algebra: Inequalities
+    by_policy: dict[int, list[Inequality]]
+
+
+def equilibrium_conditions(payoffs: Payoffs, view: View, columns: list[Ratios]) -> Conditions:
+    """`columns` is the whole table. Its denominators are positive, so numerators give the signs."""
+    algebra = Inequalities(payoffs.game.parameters)
+    lines = [(payoffs.column_of[p.agent], *split(view.grid, p)[1:]) for p in view.players]
+    known: dict[tuple[int, int, int], Inequality] = {}
+
+    def no_gain(column: int, index: int, other: int) -> Inequality:
+        reverse = known.pop((column, other, index), ALWAYS)
+        if reverse != ALWAYS and (not reverse.factors or any(t == 1 for _, t in reverse.factors)):
+            return reverse._replace(direction=-reverse.direction)
+        tops, bottoms = columns[column]
+        found = algebra.nonnegative(tops[index] * bottoms[other] - tops[other] * bottoms[index])
+        if other > index:
+            known[column, index, other] = found
+        return found
+
+    def deviations(index: int) -> Iterator[Inequality]:
+        """Changes on one axis come first: they rule out the most, and read the most simply."""
+        grid = view.grid
+        others = [
+            (column, index + (step - index // after % own) * after)
+            for column, own, after in lines
+            for step in range(own)
+        ]
+        near = {
+            index + (step - index // stride % len(actions)) * stride
+            for actions, stride in zip(grid.ranges, grid.strides, strict=True)
+            for step in range(len(actions))
+        }
+        others.sort(key=lambda pair: pair[1] not in near)
+        return (no_gain(column, index, other) for column, other in others if other != index)
+
+    by_policy = {}
+    for index in track(range(view.grid.size), "Conditions", view.grid.size):
+        if (needed := algebra.conjunction(deviations(index))) is not None:
+            by_policy[index] = needed
+    return Conditions(algebra, by_policy)

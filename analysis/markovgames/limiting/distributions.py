@@ -1,0 +1,132 @@
+"""The stationary distribution of every pure policy, or of one policy."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property, partial
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from markovgames.chains.classes import recurrent_classes
+from markovgames.chains.ergodicity import Supports
+from markovgames.chains.stationary import class_distribution
+from markovgames.limiting.grid import Grid, Indices
+from markovgames.limiting.system import System, build_system
+from markovgames.limiting.views import automata_view
+from markovgames.limiting.walks import EXACT_BLOCK, Ratios, as_ratios, exact_block
+from markovgames.model import limits
+from markovgames.model.display import Displayed
+from markovgames.model.game import MarkovGame, Outcome
+from markovgames.model.numbers import ONE, ZERO, Exact, public, ratio
+from markovgames.model.policies import (
+    FrozenMap,
+    Mixture,
+    Policy,
+    Strategies,
+    mixed_steps,
+    named,
+    named_mixture,
+    parse_mixture,
+    pure_joints,
+    pure_steps,
+)
+
+
+@dataclass(frozen=True)
+class Distribution:
+    """The long-run share of time in each state, within one recurrent class of a policy."""
+
+    policy: Policy | Strategies
+    distribution: Mapping[str, Exact]
+
+
+class Block(NamedTuple):
+    """Rows of distributions: each row's policy in `grid`, if not one was given, and its shares."""
+
+    grid: Grid | None
+    indices: Indices
+    shares: list[Ratios]
+
+
+@dataclass(frozen=True, eq=False)
+class Distributions(Displayed):
+    """Iterates over one `Distribution` for each policy and each of its recurrent classes."""
+
+    game: MarkovGame = field(repr=False)
+    mixture: Mixture | None = field(repr=False)
+
+    @property
+    def policy_count(self) -> int:
+        return 1 if self.mixture else self.game.policy_count
+
+    @cached_property
+    def policy(self) -> Policy | Strategies | None:
+        """The one policy that was asked about."""
+        if self.mixture is None:
+            return None
+        joints = pure_joints(self.game, self.mixture)
+        return named_mixture(self.game, self.mixture) if joints is None else named(self.game, joints)
+
+    def blocks(self) -> Iterator[Callable[[], Block]]:
+        game = self.game
+        if self.mixture is not None:
+            yield partial(_solved, game, None, [mixed_steps(game, self.mixture)])
+            return
+        runs = automata_view(game).grid.runs(max(1, 4 * EXACT_BLOCK // len(game.states)))
+        if game.policy_count < len(game.states) or Supports(game).anchor() is None:
+            yield from (partial(_one_by_one, game, grid) for _, grid in runs)
+            return
+        states = range(len(game.states))
+        system = build_system(game, lambda s, _: [ONE if s == t else ZERO for t in states])
+        yield from (partial(_eliminated, system, grid) for _, grid in runs)
+
+    def __iter__(self) -> Iterator[Distribution]:
+        game = self.game
+        for make in self.blocks():
+            grid, indices, shares = make()
+            for row, index in enumerate(indices.tolist()):
+                policy = self.policy if grid is None else named(game, grid.joints(index))
+                assert policy is not None
+                numbers = [public(ratio(t[row], b[row], game.parameters)) for t, b in shares]
+                yield Distribution(policy, FrozenMap(zip(game.states, numbers, strict=True)))
+
+    def to_numpy(self, dtype: Any = float) -> np.ndarray:
+        """[row, state]: rounded, or exact with dtype=object."""
+        if dtype is not object:
+            self.game.require_numeric("an array of floats")
+        flat = (share for row in self for share in row.distribution.values())
+        return np.fromiter(flat, dtype).reshape(-1, len(self.game.states))
+
+
+def _eliminated(system: System, grid: Grid) -> Block:
+    return Block(grid, np.arange(grid.size), exact_block(system, grid))
+
+
+def _one_by_one(game: MarkovGame, grid: Grid) -> Block:
+    return _solved(game, grid, [pure_steps(game, grid.joints(i)) for i in range(grid.size)])
+
+
+def _solved(game: MarkovGame, grid: Grid | None, chains: Sequence[Sequence[Outcome]]) -> Block:
+    indices, found = [], []
+    for index, steps in enumerate(chains):
+        rows = [step.to for step in steps]
+        for members in recurrent_classes(rows):
+            indices.append(index)
+            found.append(class_distribution(rows, members))
+    shares = [as_ratios(list(column), game.parameters) for column in zip(*found, strict=True)]
+    return Block(grid, np.array(indices), shares)
+
+
+def stationary_distributions(game: MarkovGame, policy: Any = None) -> Distributions:
+    """The exact distributions of all pure policies, or of one pure or mixed policy.
+
+    A discount plays no part in them.
+    """
+    game.require_endless("a stationary distribution")
+    if policy is not None:
+        return Distributions(game, parse_mixture(game, policy))
+    limit = limits.SYMBOLIC_POLICIES if game.parameters else limits.STREAMED_POLICIES
+    limits.require_within(game.policy_count, limit, "policies", "name one with --policy")
+    return Distributions(game, None)

@@ -1,0 +1,218 @@
+"""Polynomial inequalities in a game's parameters: simplified, and solved in one parameter."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
+from typing import TYPE_CHECKING, NamedTuple
+
+from flint import fmpq, fmpz_mpoly
+
+from markovgames.model.game import MarkovGame
+from markovgames.model.numbers import Number, total
+from markovgames.model.rational_functions import Parameters, RationalFunction, ring
+from markovgames.model.real_roots import Root, between, real_roots, univariate
+from markovgames.model.signs import ends, factor_signs, sign, signs
+
+if TYPE_CHECKING:
+    import sympy
+
+
+class Interval(NamedTuple):
+    """None is an infinite end."""
+
+    low: Root | None
+    high: Root | None
+    includes_low: bool = False
+    includes_high: bool = False
+
+    def meet(self, other: Interval) -> Interval | None:
+        low, includes_low, high, includes_high = self.low, self.includes_low, self.high, self.includes_high
+        if other.low == low:
+            includes_low &= other.includes_low
+        elif low is None or (other.low is not None and low < other.low):
+            low, includes_low = other.low, other.includes_low
+        if other.high == high:
+            includes_high &= other.includes_high
+        elif high is None or (other.high is not None and other.high < high):
+            high, includes_high = other.high, other.includes_high
+        if low is None or high is None or low < high or (low == high and includes_low & includes_high):
+            return Interval(low, high, includes_low, includes_high)
+        return None
+
+
+def cells(whole: Interval, points: Iterable[Root]) -> list[Interval]:
+    """An open interval cut at `points`: open stretches and single points in turn."""
+    found = []
+    for left, right in pairwise([whole.low, *sorted(set(points)), whole.high]):
+        found += [Interval(left, right), Interval(right, right, True, True)]
+    return found[:-1]
+
+
+def intersection(left: Sequence[Interval], right: Sequence[Interval]) -> list[Interval]:
+    return [both for a in left for b in right if (both := a.meet(b))]
+
+
+class Inequality(NamedTuple):
+    """direction * (product of factors, each to the power 1 or 2) >= 0. Factors are numbered."""
+
+    direction: int
+    factors: tuple[tuple[int, int], ...]
+
+
+ALWAYS, NEVER = Inequality(1, ()), Inequality(-1, ())
+
+
+class Inequalities:
+    """Builds inequalities over one game's parameters, and remembers what it learns of factors."""
+
+    def __init__(self, parameters: Parameters) -> None:
+        self.parameters = parameters
+        self.factors: list[fmpz_mpoly] = []
+        self._numbers: dict[str, int] = {}
+        self._fixed: list[int] = []  # the factor's sign if that never changes, else 0
+        self._solved: dict[Inequality, list[Interval]] = {}
+
+    def nonnegative(self, polynomial: fmpz_mpoly) -> Inequality:
+        """polynomial >= 0, without the factors whose sign is fixed over the ranges."""
+        if polynomial.is_zero():
+            return ALWAYS
+        content, pieces = polynomial.factor()
+        direction, factors = sign(fmpq(content)), []
+        for piece, times in pieces:
+            number = self._number(piece)
+            if self._fixed[number]:
+                direction *= self._fixed[number] ** times
+            else:
+                factors.append((number, 2 - times % 2))
+        if direction > 0 and all(times == 2 for _, times in factors):
+            return ALWAYS
+        return Inequality(direction, tuple(sorted(factors)))
+
+    def _number(self, factor: fmpz_mpoly) -> int:
+        number = self._numbers.setdefault(factor.str(), len(self.factors))
+        if number == len(self.factors):
+            self.factors.append(factor)
+            taken = factor_signs(factor, self.parameters).possible
+            self._fixed.append(min(taken) if len(taken) == 1 else 0)
+        return number
+
+    def polynomial(self, inequality: Inequality) -> fmpz_mpoly:
+        product = ring(len(self.parameters)).constant(inequality.direction)
+        for number, times in inequality.factors:
+            product *= self.factors[number] ** times
+        return product
+
+    def only_parameter(self, inequality: Inequality) -> int | None:
+        degrees = [self.factors[number].degrees() for number, _ in inequality.factors]
+        used = {index for own in degrees for index, degree in enumerate(own) if degree}
+        return used.pop() if len(used) == 1 else None
+
+    def whole(self, parameter: int) -> Interval:
+        low, high = (None if end is None else Root.of(end) for end in ends(self.parameters[parameter]))
+        return Interval(low, high)
+
+    def solution(self, inequality: Inequality, parameter: int) -> list[Interval]:
+        """Where an inequality in one parameter holds, as separate intervals in order."""
+        if inequality not in self._solved:
+            line = univariate(self.polynomial(inequality), parameter)
+            roots = real_roots(line, *ends(self.parameters[parameter]))
+            held: list[Interval] = []
+            for cell in cells(self.whole(parameter), roots):
+                if cell.includes_low or line(between(cell.low, cell.high)) > 0:
+                    if held and held[-1].high == cell.low:
+                        before = held.pop()
+                        cell = cell._replace(low=before.low, includes_low=before.includes_low)
+                    held.append(cell)
+            self._solved[inequality] = held
+        return self._solved[inequality]
+
+    def solutions(self, inequalities: Iterable[Inequality], parameter: int) -> list[Interval]:
+        held = [self.whole(parameter)]
+        for inequality in inequalities:
+            held = intersection(held, self.solution(inequality, parameter))
+        return held
+
+    def conjunction(self, given: Iterable[Inequality]) -> list[Inequality] | None:
+        """All of `given`, less those proved redundant; None if they are proved contradictory.
+
+        Both proofs are complete among inequalities in the same single parameter.
+        """
+        mixed: dict[Inequality, None] = {}
+        single: dict[int, list[Inequality]] = {}
+        held: dict[int, list[Interval]] = {}
+        for inequality in given:
+            if inequality == NEVER:
+                return None
+            if inequality == ALWAYS:
+                continue
+            if (parameter := self.only_parameter(inequality)) is None:
+                mixed[inequality] = None
+                continue
+            before = held.get(parameter, [self.whole(parameter)])
+            held[parameter] = intersection(before, self.solution(inequality, parameter))
+            if not held[parameter]:
+                return None
+            if held[parameter] != before:
+                single.setdefault(parameter, []).append(inequality)
+        for parameter, own in single.items():
+            for inequality in list(own):
+                if self.solutions([i for i in own if i != inequality], parameter) == held[parameter]:
+                    own.remove(inequality)
+        return [inequality for parameter in sorted(single) for inequality in single[parameter]] + list(mixed)
+
+    def relation(self, inequality: Inequality) -> sympy.Basic:
+        """As sympy writes it; a linear one is solved for its parameter."""
+        import sympy
+
+        from markovgames.model.symbols import polynomial_to_sympy
+
+        compare = sympy.Ge if inequality.direction > 0 else sympy.Le
+        left = sympy.Mul(
+            *[
+                polynomial_to_sympy(self.factors[number], self.parameters) ** times
+                for number, times in inequality.factors
+            ]
+        )
+        if self.only_parameter(inequality) is not None and sympy.degree(left) == 1:
+            (name,) = left.free_symbols
+            return compare(name, -left.subs(name, 0) / left.coeff(name), evaluate=False)
+        return compare(left, 0, evaluate=False)
+
+
+def formulas(game: MarkovGame) -> tuple[list[RationalFunction], list[RationalFunction]]:
+    """The distinct probabilities, and the distinct rewards, that depend on a parameter."""
+    steps = [outcome for row in game.outcomes for outcome in row]
+    chances: list[Number] = [chance for step in steps for chance in step.to.values()]
+    chances += (game.start or {}).values()
+    if game.discounts:
+        chances += [1 - total(step.to.values()) for step in steps]
+        chances += [*game.discounts, *[1 - discount for discount in game.discounts]]
+    rewards = [reward for step in steps for reward in step.reward]
+    found = [[x for x in own if isinstance(x, RationalFunction)] for own in (chances, rewards)]
+    return list(dict.fromkeys(found[0])), list(dict.fromkeys(found[1]))
+
+
+def assumptions(game: MarkovGame) -> tuple[sympy.Basic, ...]:
+    """When a parametric game's formulas hold: within the ranges, and with all of these true.
+
+    The probabilities must be positive and no denominator zero. What the ranges imply is left out.
+    """
+    if not game.parameters:
+        return ()
+    import sympy
+
+    from markovgames.model.symbols import polynomial_to_sympy, symbol, to_sympy
+
+    found = []
+    for parameter in game.parameters:
+        for end, compare in (parameter.low, sympy.Gt), (parameter.high, sympy.Lt):
+            if end is not None:
+                found.append(compare(symbol(parameter), end, evaluate=False))
+    chances, rewards = formulas(game)
+    found += [sympy.Gt(to_sympy(x), 0, evaluate=False) for x in chances if signs(x).possible != {1}]
+    for reward in rewards:
+        for factor, _ in reward.denominator.factor()[1]:
+            if 0 in factor_signs(factor, game.parameters).possible:
+                found.append(sympy.Ne(polynomial_to_sympy(factor, game.parameters), 0, evaluate=False))
+    return tuple(dict.fromkeys(found))

@@ -1,0 +1,86 @@
+"""The lower levels of `elimination.descend`, compiled, for floats and for residues."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from markovgames.execution.compiling import compiled
+
+_LOW_WORD = np.uint64(2**32 - 1)
+_WORD_BITS = np.uint64(32)
+
+
+@compiled
+def _eliminate(old: Any, new: Any, out: Any, weights: int, modulus: Any, inverse: Any) -> None:
+    rows, columns, count, batch = new.shape
+    skipped = old.shape[1] - columns
+    for joint in range(count):
+        out[:batch] = 0
+        for column in range(1, weights):
+            weight = old[joint, column]
+            for n in range(batch):
+                out[n] += weight[n]
+                if modulus is not None:
+                    out[n] = min(out[n], out[n] - modulus)  # unsigned, so the negative one is huge
+        if modulus is None:
+            for n in range(batch):
+                out[n] = 1.0 / out[n]
+        for row in range(rows):
+            entering = old[count + row, 0]
+            for column in range(columns):
+                own, pivot = old[count + row, column + skipped], old[joint, column + skipped]
+                target = new[row, column, joint]
+                for n in range(batch):
+                    if modulus is None:
+                        target[n] = own[n] + entering[n] * (pivot[n] * out[n])
+                    else:
+                        # Montgomery's reduction also divides by 2**32. That scales the whole row,
+                        # which changes no payoff.
+                        wide = own[n] * out[n] + entering[n] * pivot[n]
+                        wide += ((wide * inverse) & _LOW_WORD) * modulus
+                        wide >>= _WORD_BITS
+                        target[n] = min(wide, wide - modulus)
+
+
+@compiled
+def walk(
+    nodes: NDArray[Any],
+    counts: NDArray[np.int64],
+    bases: NDArray[np.int64],
+    order: NDArray[np.int64],
+    offsets: NDArray[np.int64],
+    table: NDArray[Any],
+    modulus: Any,
+    inverse: Any,
+) -> None:
+    """Finish each node's tree in the cache, and write leaf order[i] at bases[node] + offsets[i].
+
+    With no modulus, `table` gets the payoffs; otherwise time and the rewards. `inverse` is
+    -1 / modulus modulo 2**32.
+    """
+    room, batch = 0, 1
+    for level in range(len(counts)):
+        room = max(room, counts[level:].sum() * (nodes.shape[2] - level) * batch)
+        batch *= counts[level]
+    front, back = np.empty(room, nodes.dtype), np.empty(room, nodes.dtype)
+    out = np.empty(batch, nodes.dtype)
+    for node in range(len(nodes)):
+        old = nodes[node].reshape(nodes.shape[1], nodes.shape[2], 1)
+        for level in range(len(counts) - 1):
+            count, weights, batch = counts[level], len(counts) - level, old.shape[2]
+            rows, columns = old.shape[0] - count, old.shape[1] - (2 if weights == 2 else 1)
+            flat = front[: rows * columns * count * batch]
+            _eliminate(old, flat.reshape(rows, columns, count, batch), out, weights, modulus, inverse)
+            old = flat.reshape(rows, columns, count * batch)
+            front, back = back, front
+        batch = old.shape[2]
+        for column in range(len(table)):
+            for joint in range(len(old)):
+                source, time = old[joint, column + old.shape[1] - len(table)], old[joint, 0]
+                leaves = out[joint * batch : (joint + 1) * batch]
+                for n in range(batch):
+                    leaves[n] = source[n] / time[n] if modulus is None else source[n]
+            target = table[column, bases[node] :]
+            for i in range(len(order)):
+                target[offsets[i]] = out[order[i]]

@@ -1,0 +1,186 @@
+"""The payoffs of a box of policies: estimated in floats, and ordered exactly where it matters."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import cache, cached_property
+from itertools import count, islice
+
+import numpy as np
+from flint import fmpq, fmpz
+from numpy.typing import NDArray
+
+from markovgames.chains.evaluation import pure_payoffs
+from markovgames.limiting.grid import Grid, Indices
+from markovgames.limiting.system import System, payoff_systems
+from markovgames.limiting.walks import (
+    EXACT_BLOCK,
+    Ratios,
+    as_ratios,
+    estimate,
+    exact_block,
+    residues,
+)
+from markovgames.model.game import MarkovGame
+from markovgames.model.numbers import Number, ratio
+
+Mask = NDArray[np.bool_]
+
+# Rough costs, in units of one policy of an exact block. They choose a method, never an answer.
+SOLVE_COST = 100
+RESIDUE_COST = 1 / 100
+
+
+class Payoffs:
+    """A game's systems. Agents with the same payoff share a column."""
+
+    def __init__(self, game: MarkovGame) -> None:
+        self.game = game
+        found = payoff_systems(game)
+        self.systems = [system for system, _ in found]
+        self.owners = [agent for _, agents in found for agent in agents]
+        self.sources = [(system, c) for system in self.systems for c in range(system.payoffs)]
+        self.column_of = [self.owners.index(owner) for owner in game.payoff_owners]
+
+    def block(self, grid: Grid) -> list[Ratios]:
+        """Every column, exactly, for a small box."""
+        return [column for system in self.systems for column in exact_block(system, grid)]
+
+    def numbers(self, columns: list[Ratios]) -> list[list[Number]]:
+        """Reduced, with one list a policy and one number an agent."""
+        parameters = self.game.parameters
+        reduced = [
+            [ratio(top, bottom, parameters) for top, bottom in zip(*column, strict=True)]
+            for column in columns
+        ]
+        return [[row[c] for c in self.column_of] for row in zip(*reduced, strict=True)]
+
+
+class PayoffTable:
+    def __init__(self, payoffs: Payoffs, grid: Grid) -> None:
+        self.payoffs, self.grid = payoffs, grid
+        self.slack = max(system.slack for system in payoffs.systems)
+        self._last: tuple[slice, list[Ratios]] | None = None
+
+    @cached_property
+    def estimates(self) -> NDArray[np.float64]:
+        """[column, policy], in [0, 1]."""
+        table, first = np.empty((len(self.payoffs.owners), self.grid.size)), 0
+        for system in self.payoffs.systems:
+            estimate(system, self.grid, table[first : first + system.payoffs])
+            first += system.payoffs
+        return table
+
+    def exact(self, indices: Indices) -> list[Ratios]:
+        """Every column at some policies, given in increasing order."""
+        shape = len(self.payoffs.owners), 2, len(indices)
+        found = np.empty(shape, object)
+        widths = self.grid.widths(EXACT_BLOCK)
+        done = 0
+        while done < len(indices):
+            first = int(self.grid.corners(indices[done : done + 1], widths)[0])
+            tile = self.grid.tile_around(first, widths)
+            stop = int(np.searchsorted(indices, first + tile.size))
+            columns = self._within(slice(first, first + tile.size), tile, indices[done:stop] - first)
+            for target, column in zip(found, columns, strict=True):
+                target[0, done:stop], target[1, done:stop] = column
+            done = stop
+        return [Ratios(*column) for column in found]
+
+    def _within(self, place: slice, tile: Grid, wanted: Indices) -> list[Ratios]:
+        if self._last is None or self._last[0] != place:
+            if len(wanted) * SOLVE_COST < tile.size:
+                game = self.payoffs.game
+                rows = [pure_payoffs(game, tile.joints(index)) for index in wanted.tolist()]
+                return [as_ratios([row[k] for row in rows], ()) for k in self.payoffs.owners]
+            self._last = place, self.payoffs.block(tile)
+        return [Ratios(tops[wanted], bottoms[wanted]) for tops, bottoms in self._last[1]]
+
+    def values(self, column: int, indices: Indices) -> list[fmpq]:
+        """One column at any policies."""
+        distinct, inverse = np.unique(indices, return_inverse=True)
+        numbers = list(map(fmpq, *self.exact(distinct)[column]))
+        return [numbers[position] for position in inverse.tolist()]
+
+    def ranks(self, column: int, indices: Indices) -> Indices:
+        """Non-negative integers that compare exactly as the payoffs of these policies do."""
+        if not self.estimates[column, indices].any():
+            return np.zeros_like(indices)
+        indices = self._representatives(column, indices)
+        lookup = np.zeros(self.grid.size, np.int64)
+        marked = np.zeros(self.grid.size, bool)
+        marked[indices] = True
+        distinct = np.flatnonzero(marked)
+        distinct = distinct[np.argsort(self.estimates[column, distinct])]
+        lookup[distinct] = self._sorted_ranks(column, distinct)
+        return lookup[indices]
+
+    def _representatives(self, column: int, indices: Indices) -> Indices:
+        """Replace each joint action by the first that has the same transitions and reward."""
+        system, own = self.payoffs.sources[column]
+        relevant = [*range(system.time + 1), system.time + 1 + own]
+        replaced = indices
+        for state, (joints, offsets) in self.grid.by_state.items():
+            rows = system.integers[system.firsts[state] + joints][:, relevant].tolist()
+            first: dict[tuple[int, ...], int] = {}
+            firsts = [first.setdefault(tuple(row), i) for i, row in enumerate(rows)]
+            if len(first) < len(rows):
+                shift = np.zeros(joints.max() + 1, np.int64)
+                shift[joints] = offsets[firsts] - offsets
+                replaced = replaced + shift[self.grid.joints_at(indices, state)]
+        return replaced
+
+    def _sorted_ranks(self, column: int, policies: Indices) -> Indices:
+        """Estimates order the clusters; within one, residues prove ties and rationals do the rest."""
+        values = self.estimates[column, policies]
+        opens = np.append(True, values[1:] * (1 - self.slack) > values[:-1])
+        cluster = np.cumsum(opens) - 1
+        leader = np.flatnonzero(opens)[cluster]
+        doubtful = np.flatnonzero(~opens & (values > 0))
+        doubtful = doubtful[~self._proved_tied(column, policies[doubtful], policies[leader[doubtful]])]
+        if not len(doubtful):
+            return cluster
+        needed = np.union1d(doubtful, leader[doubtful])
+        numbers = self.values(column, policies[needed])
+        within, rank, last = np.zeros_like(cluster), 0, None
+        for position in sorted(range(len(needed)), key=numbers.__getitem__):
+            rank, last = rank + (numbers[position] != last), numbers[position]
+            within[needed[position]] = rank
+        inherited = within[leader]
+        inherited[doubtful] = within[doubtful]
+        return cluster * (rank + 1) + inherited
+
+    def _proved_tied(self, column: int, left: Indices, right: Indices) -> Mask:
+        """Where r1 t2 - r2 t1 is a multiple of primes whose product is beyond its size."""
+        system, own = self.payoffs.sources[column]
+        if system.anchor is not None and len(left) and _worth_residues(len(left), self.grid.size, 4):
+            passes = (2 * system.height(own)).bit_length() // 30 + 1
+            if _worth_residues(len(left), self.grid.size, passes):
+                return _tied_modulo(system, self.grid, own, left, right, passes)
+        return np.zeros(len(left), bool)
+
+
+def _worth_residues(pairs: int, policies: int, passes: int) -> bool:
+    return passes * (policies * RESIDUE_COST + SOLVE_COST) < min(pairs * SOLVE_COST, policies)
+
+
+def _tied_modulo(
+    system: System, grid: Grid, column: int, left: Indices, right: Indices, passes: int
+) -> Mask:
+    tied = np.ones(len(left), bool)
+    for prime in _primes(passes):
+        times, rewards = residues(system, grid, column, prime, passes)
+        t1, t2 = times[left].astype(np.int64), times[right].astype(np.int64)
+        gap = rewards[left] * t2 - rewards[right] * t1
+        # Where a pivot is a multiple of the prime, the pair is (0, 0) and proves nothing.
+        tied &= (gap // prime * prime == gap) & (t1 != 0) & (t2 != 0)
+        if not tied.any():
+            break
+    return tied
+
+
+@cache
+def _primes(wanted: int) -> list[int]:
+    """The largest primes below 2**31."""
+    odd: Iterator[int] = count(2**31 - 1, -2)
+    return list(islice((n for n in odd if fmpz(n).is_prime()), wanted))

@@ -1,0 +1,136 @@
+"""Equilibria and deviations, as every method reports them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING, overload
+
+from markovgames.chains.evaluation import by_state, state_values
+from markovgames.model.display import Displayed
+from markovgames.model.game import MarkovGame
+from markovgames.model.numbers import Exact, Number, publics
+from markovgames.model.policies import Joints, Policy, Strategies, named, pure_steps
+
+if TYPE_CHECKING:
+    import sympy
+
+_PAGE = 4096  # equilibria built at a time
+
+
+@dataclass(frozen=True)
+class Equilibrium:
+    """A pure equilibrium. A mark is None where the method or the game does not give it.
+
+    `strict`: every deviation is strictly worse. `pareto_optimal`: no pure policy leaves nobody
+    worse off and somebody better off. `optimal`: the same, in a team game. `values`: by state, in
+    a discounted game. `conditions`: in a parametric game, the inequalities that must all hold.
+    """
+
+    policy: Policy
+    payoffs: tuple[Exact, ...]
+    strict: bool | None = None
+    pareto_optimal: bool | None = None
+    optimal: bool | None = None
+    values: Mapping[str, tuple[Exact, ...]] | None = None
+    conditions: tuple[sympy.Basic, ...] = ()
+
+
+def equilibrium(
+    game: MarkovGame,
+    joints: Joints,
+    payoffs: Sequence[Number],
+    strict: bool | None = None,
+    pareto_optimal: bool | None = None,
+    conditions: tuple[sympy.Basic, ...] = (),
+) -> Equilibrium:
+    values = None
+    if game.discounts:
+        values = by_state(game, state_values(game, pure_steps(game, joints)))
+    optimal = pareto_optimal if game.is_team else None
+    policy = named(game, joints)
+    return Equilibrium(policy, publics(payoffs), strict, pareto_optimal, optimal, values, conditions)
+
+
+@dataclass(frozen=True)
+class Deviation:
+    """`player` moves play to `policy`, and its payoff rises from `before` to `after`."""
+
+    player: str
+    policy: Policy
+    before: Exact
+    after: Exact
+
+    @property
+    def gain(self) -> Exact:
+        return self.after - self.before
+
+
+@dataclass(frozen=True)
+class Verdict(Displayed):
+    """Whether a policy is an equilibrium. `deviation` is the one that gains most, if any gains.
+
+    Where the policy is mixed, the deviation's policy holds "*" for the agents that do not move.
+    """
+
+    game: MarkovGame = field(repr=False)
+    view: str
+    strategies: Strategies
+    payoffs: tuple[Exact, ...]
+    deviation: Deviation | None
+
+    @property
+    def is_equilibrium(self) -> bool:
+        return self.deviation is None
+
+    @property
+    def regret(self) -> Exact:
+        """The most that any player can gain."""
+        return self.deviation.gain if self.deviation else self.payoffs[0] * 0
+
+
+@dataclass(frozen=True, eq=False)
+class Equilibria(Displayed, Sequence[Equilibrium]):
+    """The pure equilibria of one view. Items are built when they are read.
+
+    `complete` says that the game has no others. `found` is how many were found, which is more
+    than the length where only the best, or a count, was asked for; `selection` then says so.
+    """
+
+    game: MarkovGame = field(repr=False)
+    view: str
+    method: str
+    complete: bool
+    found: int
+    _length: int = field(repr=False)
+    _page: Callable[[range], list[Equilibrium]] = field(repr=False)
+    _closest: Callable[[], Verdict] | None = field(default=None, repr=False)
+    selection: str = ""
+
+    @cached_property
+    def least_regret(self) -> Verdict | None:
+        """Where the table shows no equilibrium, the policy that comes closest to being one."""
+        return self._closest() if self._closest and not self.found else None
+
+    def __len__(self) -> int:
+        return self._length
+
+    def __iter__(self) -> Iterator[Equilibrium]:
+        for first in range(0, len(self), _PAGE):
+            yield from self._page(range(len(self))[first : first + _PAGE])
+
+    @overload
+    def __getitem__(self, index: int) -> Equilibrium: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[Equilibrium]: ...
+    def __getitem__(self, index: int | slice) -> Equilibrium | list[Equilibrium]:
+        chosen = range(len(self))[index]
+        if isinstance(chosen, int):
+            return self._page(range(chosen, chosen + 1))[0]
+        return self._page(chosen) if chosen.step > 0 else self._page(chosen[::-1])[::-1]
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Sequence):
+            return NotImplemented
+        return len(self) == len(other) and list(self) == list(other)

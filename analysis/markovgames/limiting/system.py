@@ -1,0 +1,237 @@
+"""A game as the rows that the elimination starts from, in each number type that it uses."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+from flint import fmpq
+
+from markovgames.chains.classes import recurrent_classes
+from markovgames.chains.ergodicity import Supports
+from markovgames.chains.linear import restricted, solve
+from markovgames.limiting.elimination import Nodes
+from markovgames.limiting.grid import Grid, Indices
+from markovgames.model.game import MarkovGame, Outcome
+from markovgames.model.numbers import ONE, ZERO, Number, cleared, total
+from markovgames.model.rational_functions import Parameters, quotient
+from markovgames.model.signs import signs
+
+_FEW_FIXED = 8  # more states without a choice than this are removed by one linear solve
+_SAFE_BITS = 900  # floats stay between 2**-1000 and 2**1000 if the inputs span no more
+_ONLY = np.zeros(1, np.int64)
+
+
+class _Row(NamedTuple):
+    weights: Mapping[int, Number]
+    tail: list[Number]  # time, then each reward
+
+
+class Estimates(NamedTuple):
+    """Floating-point rows, if no result can underflow. Payoff c is low[c] + span[c] * estimate."""
+
+    rows: Nodes | None
+    low: list[fmpq]
+    span: list[fmpq]
+
+
+class Arrangement(NamedTuple):
+    """Which rows and columns make up one box of policies, in the order of elimination."""
+
+    rows: Indices
+    columns: list[int]
+    counts: list[int]
+    offsets: list[Indices]
+
+    def root(self, matrix: Nodes) -> Nodes:
+        return matrix[self.rows][:, self.columns[: matrix.shape[1]], None]
+
+
+@dataclass(frozen=True, eq=False)
+class System:
+    """`rows` stacks the joint actions of `states`, with the columns of `elimination`."""
+
+    game: MarkovGame
+    states: list[int]
+    anchor: int | None
+    payoffs: int
+    rows: Nodes
+
+    @cached_property
+    def firsts(self) -> dict[int, int]:
+        """The first row of each state."""
+        ends = np.cumsum([0, *[len(self.game.outcomes[state]) for state in self.states]])
+        return dict(zip(self.states, ends.tolist(), strict=False))
+
+    @property
+    def time(self) -> int:
+        """The column of time."""
+        return len(self.states) + (self.anchor is None)
+
+    def own_rows(self, state: int) -> slice:
+        return slice(self.firsts[state], self.firsts[state] + len(self.game.outcomes[state]))
+
+    def arranged(self, grid: Grid) -> Arrangement:
+        """States with few choices go first, where their work is shared the most."""
+        boxes = [grid.by_state.get(state, (_ONLY, _ONLY)) for state in self.states]
+        order = sorted(
+            range(len(boxes)), key=lambda i: (self.states[i] == self.anchor, len(boxes[i][0]))
+        )
+        rows = [self.firsts[self.states[i]] + boxes[i][0] for i in order]
+        start = [] if self.anchor is not None else [np.array([len(self.rows) - 1])]
+        return Arrangement(
+            np.concatenate(rows + start),
+            order + list(range(len(order), self.rows.shape[1])),
+            list(map(len, rows)),
+            [boxes[i][1] for i in order],
+        )
+
+    @cached_property
+    def integers(self) -> Nodes:
+        """The rows over Python's integers, or polynomials. Every scale is positive."""
+        parameters, time = self.game.parameters, self.time
+        weights, tails = [], []
+        for row in self.rows.tolist():
+            numerators, scale = cleared_positively(row[:time], parameters)
+            weights.append(numerators)
+            factor = quotient(scale, scale**0, parameters) if parameters else scale
+            tails += [entry * factor for entry in row[time:]]
+        tails = cleared_positively(tails, parameters)[0]
+        width = len(tails) // len(weights)
+        flat = [x for i, own in enumerate(weights) for x in own + tails[i * width : (i + 1) * width]]
+        entries = flat if parameters else map(int, flat)
+        return np.fromiter(entries, object, len(flat)).reshape(self.rows.shape)
+
+    @cached_property
+    def estimates(self) -> Estimates:
+        """Rewards are shifted and scaled so that every payoff lies in [0, 1]."""
+        time, last = self.time, len(self.rows) - (self.anchor is None)
+        times = self.rows[:last, time : time + 1]
+        rates = self.rows[:last, time + 1 : time + 1 + self.payoffs] / times
+        low = rates.min(axis=0)
+        span = rates.max(axis=0) - low
+        times = times / times.max()
+        scaled = self.rows.copy()
+        scaled[:, time:] = ZERO  # the start's own time and rewards are never used
+        scaled[:last, time : time + 1] = times
+        units = (rates - low) / [width or ONE for width in span]
+        scaled[:last, time + 1 : time + 1 + self.payoffs] = units * times
+        rows, nonzero = scaled.astype(np.float64), scaled.astype(bool)
+        # An entry is at least the probability of a path that leaves each state once at most,
+        # times the smallest time or reward.
+        floor = np.where(nonzero, rows, 1.0)
+        cuts = [*self.firsts.values(), *range(last, len(rows))]
+        least = np.append(np.minimum.reduceat(floor[:, :time].min(1), cuts), floor[:, time:].min())
+        safe = least.all() and -np.log2(least).sum() <= _SAFE_BITS
+        return Estimates(rows if safe else None, low.tolist(), span.tolist())
+
+    @property
+    def slack(self) -> float:
+        """If x * (1 - slack) > y for two estimates, the first payoff is the greater.
+
+        docs/methods.md derives the bound.
+        """
+        roundings = sum((2 * m + 2) * (m + 6) for m in range(len(self.states) + 2))
+        return (2 * roundings + 8) * 2.0**-53 * 1.01
+
+    def height(self, column: int) -> int:
+        """A bound on time * |reward| at any leaf over the integers, by the matrix-tree theorem."""
+        totals = self.integers[:, : self.time].sum(axis=1)
+        trees = len(self.states) * math.prod(totals[self.own_rows(s)].max() for s in self.states)
+        time, reward = (
+            (abs(self.integers[:, self.time + c]) // totals).max() + 1 for c in (0, 1 + column)
+        )
+        return int(trees * time * trees * reward)
+
+
+def cleared_positively(values: Sequence[Number], parameters: Parameters) -> tuple[list[Any], Any]:
+    """As `cleared`, but with a denominator that is positive wherever it is not zero."""
+    numerators, scale = cleared(values, parameters)
+    if not parameters or scale.is_constant():
+        return numerators, scale
+    taken = signs(quotient(scale, scale**0, parameters)).possible
+    factor = 1 if -1 not in taken else -1 if 1 not in taken else scale
+    return [entry * factor for entry in numerators], scale * factor
+
+
+def payoff_systems(game: MarkovGame) -> list[tuple[System, list[int]]]:
+    """One system for each discount, and the agents whose payoffs are its columns."""
+    groups: dict[Number | None, list[int]] = {}
+    for agent in sorted(set(game.payoff_owners)):
+        groups.setdefault(game.discounts[agent] if game.discounts else None, []).append(agent)
+
+    def system(discount: Number | None, agents: list[int]) -> System:
+        return build_system(game, lambda _, step: [step.reward[k] for k in agents], discount)
+
+    return [(system(discount, agents), agents) for discount, agents in groups.items()]
+
+
+def build_system(
+    game: MarkovGame,
+    rewards: Callable[[int, Outcome], list[Number]],
+    discount: Number | None = None,
+) -> System:
+    """The system whose payoffs are the long-run averages of `rewards`.
+
+    With a discount, play passes through an extra state with probability 1 - discount, and restarts
+    uniformly from it. Only that state takes time, so a payoff is the mean discounted value.
+    """
+    size = len(game.states)
+    payoffs = len(rewards(0, game.outcomes[0][0]))
+    uniform = dict.fromkeys(range(size), fmpq(1, size))
+
+    def row(state: int, step: Outcome) -> _Row:
+        if discount is None:
+            return _Row(step.to, [ONE, *rewards(state, step)])
+        weights = {target: discount * chance for target, chance in step.to.items() if discount}
+        return _Row({**weights, size: 1 - total(weights.values())}, [ZERO, *rewards(state, step)])
+
+    rows = [[row(state, step) for step in steps] for state, steps in enumerate(game.outcomes)]
+    start = []
+    if discount is None:
+        anchor = Supports(game).anchor()
+    else:
+        anchor = max(range(size), key=lambda state: (len(rows[state]), state))
+        rows.append([_Row(uniform, [ONE] + [ZERO] * payoffs)])
+    if anchor is None:
+        start = [_Row(game.start or uniform, [ZERO] * (1 + payoffs))]
+    kept = _kept(game, anchor)
+    dense = _censored(rows, kept, start)
+    if anchor is None:
+        dense = [[*r[: len(kept)], ZERO, *r[len(kept) :], *[ZERO] * payoffs] for r in dense]
+    flat = [entry for line in dense for entry in line]
+    matrix = np.fromiter(flat, object, len(flat)).reshape(len(dense), -1)
+    return System(game, kept, anchor, payoffs, matrix)
+
+
+def _kept(game: MarkovGame, anchor: int | None) -> list[int]:
+    """The states to eliminate in the tree: enough that every other state reaches one."""
+    if len(game.states) - len(game.action_states) <= _FEW_FIXED:
+        return list(range(len(game.states)))
+    if anchor is not None:
+        return sorted({anchor, *game.action_states})
+    stopped = [row[0].to if len(row) == 1 else {} for row in game.outcomes]
+    return [members[0] for members in recurrent_classes(stopped)]
+
+
+def _censored(rows: list[list[_Row]], kept: list[int], start: list[_Row]) -> list[list[Number]]:
+    """Dense rows for the game as seen in the `kept` states alone."""
+    removed = sorted(set(range(len(rows))) - set(kept))
+
+    def direct(row: _Row) -> list[Number]:
+        return [row.weights.get(state, ZERO) for state in kept] + row.tail
+
+    inner = restricted([own[0].weights for own in rows], removed)
+    onward = solve(inner, [direct(rows[state][0]) for state in removed]).values()
+    dense = []
+    for row in [row for state in kept for row in rows[state]] + start:
+        line = direct(row)
+        for state, rest in zip(removed, onward, strict=True):
+            if weight := row.weights.get(state):
+                line = [a + weight * b for a, b in zip(line, rest, strict=True)]
+        dense.append(line)
+    return dense

@@ -1,0 +1,1 @@
+"""Matrix games, MDPs and zero-sum Markov games."""

@@ -1,0 +1,1 @@
+"""Numbers, games, policies and errors."""

@@ -1,0 +1,234 @@
+"""Validation. Every game, whatever its source, is built here; everything later trusts it."""
+
+from __future__ import annotations
+
+import math
+import sys
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import islice, product
+from typing import Any, NamedTuple
+
+from flint import fmpq
+
+from markovgames.model import limits
+from markovgames.model.errors import (
+    InputError,
+    MarkovGamesError,
+    listed,
+    located,
+    quoted,
+    relocated,
+    unknown,
+)
+from markovgames.model.game import IDLE, MarkovGame, Outcome, play_text
+from markovgames.model.numbers import ZERO, Number, dot, exact, fraction, rational
+from markovgames.model.probabilities import RowChecker, require_nonnegative
+from markovgames.model.rational_functions import Parameter, Parameters
+
+
+class Move(NamedTuple):
+    """An outcome as a user gave it. Joint actions that share one `Move` share the work on it."""
+
+    to: Mapping[int, Any]
+    reward: Sequence[Any] | Mapping[int, Sequence[Any]]
+    end: Any = None  # the stated chance that the game ends
+    origin: str = ""  # such as "line 7"
+
+
+class Draft(NamedTuple):
+    """A state as a user gave it: one move for each joint action, the last agent's fastest."""
+
+    name: str
+    actions: Sequence[Sequence[str]]
+    moves: Sequence[Move]
+
+
+def build_game(
+    agents: Sequence[str],
+    drafts: Sequence[Draft],
+    *,
+    discount: Any = None,
+    initial: Any = None,
+    parameters: Mapping[Any, Any] | Parameters | None = None,
+    title: str = "",
+    expect: Mapping[str, Any] | None = None,
+    notes: Sequence[str] = (),
+    normalize: bool = False,
+    shortfall: bool = False,
+) -> MarkovGame:
+    """Validate and convert.
+
+    `normalize` rescales any probability row to sum to 1. With `shortfall`, what a row of a
+    discounted game lacks is the chance that the game ends.
+    """
+    agents = distinct_names("agent", agents, limits.AGENTS)
+    states = distinct_names("state", [draft.name for draft in drafts], limits.STATES)
+    if not isinstance(parameters, tuple):
+        parameters = _parameters(parameters or {}, _given(drafts, discount, initial))
+    converter = _Converter(agents, states, parameters, discount, normalize, shortfall)
+    actions, outcomes = zip(*map(converter.state, drafts), strict=True)
+    with located("initial"):
+        start = None if initial is None else converter.start(initial)
+    return MarkovGame(
+        agents,
+        states,
+        actions,
+        outcomes,
+        converter.discounts,
+        start,
+        parameters,
+        title,
+        expect or {},
+        (*notes, *converter.rows.notes()),
+    )
+
+
+def distinct_names(kind: str, names: Iterable[object], limit: int) -> tuple[str, ...]:
+    texts = tuple(map(str, names))
+    limits.require_within(len(texts), limit, f"{kind}s")
+    if not texts:
+        raise InputError(f"there must be at least one {kind}")
+    if len(set(texts)) < len(texts):
+        raise InputError(f"the {kind} name {Counter(texts).most_common(1)[0][0]!r} is used twice")
+    if not all(texts) or not "".join(texts).isprintable():
+        for text in texts:
+            if not text or any(c < " " or "\x7f" <= c < "\xa0" or "\ud800" <= c <= "\udfff" for c in text):
+                raise InputError(f"the {kind} name {quoted(text)} is empty or has a control code")
+    return texts
+
+
+def require_size(shapes: Iterable[Sequence[int]]) -> None:
+    """Refuse action counts, one tuple a state, that imply too large a game."""
+    count = sum(map(math.prod, shapes))
+    limits.require_within(count, limits.JOINT_ACTIONS, "joint actions over all states")
+
+
+def _given(drafts: Sequence[Draft], discount: Any, initial: Any) -> Iterator[Any]:
+    """Every value that could hold a sympy symbol."""
+    yield from discount if isinstance(discount, list | tuple) else [discount]
+    yield from initial.values() if isinstance(initial, Mapping) else []
+    for draft in drafts:
+        for to, reward, *_ in draft.moves:
+            yield from to.values()
+            for rewards in reward.values() if isinstance(reward, Mapping) else [reward]:
+                yield from rewards
+
+
+def _parameters(ranges: Mapping[Any, Any], given: Iterable[Any]) -> Parameters:
+    """Declared parameters first, then any other sympy symbols, by name."""
+    symbols = {str(key): key for key in ranges if not isinstance(key, str)}
+    if "sympy" in sys.modules:
+        expression = sys.modules["sympy"].Basic
+        for value in given:
+            if isinstance(value, expression):
+                symbols.update((str(symbol), symbol) for symbol in value.free_symbols)
+    found = []
+    for key, ends in ranges.items():
+        name = str(key)
+        with located(f"parameter {quoted(name)}"):
+            if not name.isidentifier():
+                raise InputError("a name holds letters, digits and _, and starts with no digit")
+            if not isinstance(ends, list | tuple) or len(ends) != 2:
+                raise InputError("give its range as (low, high), with None for no end")
+            low, high = (None if end is None else fraction(rational(end)) for end in ends)
+            if low is not None and high is not None and low >= high:
+                raise InputError(f"the range from {low} to {high} is empty")
+        found.append(Parameter(name, low, high, symbol=symbols.pop(name, None)))
+    found += [Parameter(name, declared=False, symbol=symbols[name]) for name in sorted(symbols)]
+    limits.require_within(len(found), limits.PARAMETERS, "parameters")
+    return tuple(found)
+
+
+class _Converter:
+    def __init__(
+        self,
+        agents: tuple[str, ...],
+        states: tuple[str, ...],
+        parameters: Parameters,
+        discount: Any,
+        normalize: bool,
+        shortfall: bool,
+    ) -> None:
+        self.agents, self.states, self.parameters = agents, states, parameters
+        self.parsed: dict[Any, Number] = {}
+        self.names: dict[tuple[str, ...], tuple[str, ...]] = {}
+        with located("discount"):
+            self.discounts = None if discount is None else self.discount(discount)
+        self.rows = RowChecker(states, normalize, shortfall and discount is not None)
+
+    def number(self, value: Any) -> Number:
+        if type(value) is fmpq:
+            return value
+        if type(value) not in (str, float):
+            return exact(value, self.parameters)
+        if value not in self.parsed:
+            self.parsed[value] = exact(value, self.parameters)
+        return self.parsed[value]
+
+    def discount(self, given: Any) -> tuple[Number, ...]:
+        several = isinstance(given, list | tuple) or getattr(given, "ndim", 0)
+        discounts = self.one_an_agent(given if several else [given] * len(self.agents), "discount")
+        for discount in discounts:
+            if discount == 1:
+                raise InputError("1 is outside [0, 1); leave it out for long-run average reward")
+            for bound in discount, 1 - discount:
+                require_nonnegative(bound, f"{discount} is outside [0, 1)")
+        return discounts
+
+    def start(self, initial: Any) -> dict[int, Number]:
+        weights = initial if isinstance(initial, Mapping) else {initial: 1}
+        indices = {name: index for index, name in enumerate(self.states)}
+        for name in weights:
+            if str(name) not in indices:
+                raise unknown("state", name, self.states)
+        row = {indices[str(name)]: self.number(weight) for name, weight in weights.items()}
+        return self.rows.checked(row, ZERO)
+
+    def state(self, draft: Draft) -> tuple[tuple[tuple[str, ...], ...], tuple[Outcome, ...]]:
+        made: dict[int, Outcome] = {}
+        joint = None
+        try:
+            if len(draft.actions) != len(self.agents):
+                raise InputError(f"give one list of actions for each of {listed(self.agents)}")
+            actions = tuple(map(self.action_names, draft.actions))
+            for joint, move in enumerate(draft.moves):  # noqa: B007
+                if id(move) not in made:
+                    made[id(move)] = self.outcome(move)
+        except MarkovGamesError as error:
+            place = f"state {draft.name!r}"
+            if joint is not None:
+                if len(draft.moves) > 1:
+                    play = next(islice(product(*actions), joint, None))
+                    place += f", joint action {play_text(play)}"
+                place += f" ({move.origin})" if move.origin else ""
+            raise relocated(error, place) from None
+        return actions, tuple([made[id(move)] for move in draft.moves])
+
+    def action_names(self, given: Sequence[str]) -> tuple[str, ...]:
+        key = tuple(given)
+        if key not in self.names:
+            self.names[key] = distinct_names("action", key or [IDLE], limits.JOINT_ACTIONS)
+            if "*" in key:
+                raise InputError("'*' matches any action, so it cannot be the name of one")
+        return self.names[key]
+
+    def outcome(self, move: Move) -> Outcome:
+        end = None if move.end is None else self.number(move.end)
+        if end and self.discounts is None:
+            raise InputError("only a discounted game can end; this one has no discount")
+        to = self.rows.checked({state: self.number(p) for state, p in move.to.items()}, end)
+        if not isinstance(move.reward, dict):
+            return Outcome(to, self.one_an_agent(move.reward, "reward"))
+        given = {state: self.one_an_agent(row, "reward") for state, row in move.reward.items()}
+        arrivals = {state: given.get(state, (ZERO,) * len(self.agents)) for state in to}
+        rows = list(arrivals.values())
+        mean = tuple(dot(to.values(), [r[k] for r in rows]) for k in range(len(self.agents)))
+        return Outcome(to, mean, None if all(row == mean for row in rows) else arrivals)
+
+    def one_an_agent(self, values: Any, what: str) -> tuple[Number, ...]:
+        if len(values) != len(self.agents):
+            raise InputError(
+                f"give one {what} for each of {listed(self.agents)}; found {len(values)}"
+            )
+        return tuple(map(self.number, values))

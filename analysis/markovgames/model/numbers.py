@@ -1,0 +1,159 @@
+"""The one way in for every number, and the one way out.
+
+Inside the library a number is an `fmpq` or a `RationalFunction`. Users give anything numeric,
+and get `fractions.Fraction` or a sympy expression.
+"""
+
+from __future__ import annotations
+
+import math
+import numbers
+from collections.abc import Iterable, Sequence
+from decimal import Decimal
+from fractions import Fraction
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias, cast
+
+from flint import fmpq, fmpq_mat, fmpz
+
+from markovgames.model.errors import InputError, quoted
+from markovgames.model.expressions import bounded, parse
+from markovgames.model.rational_functions import Number as Number
+from markovgames.model.rational_functions import (
+    Parameters,
+    RationalFunction,
+    polynomial_parts,
+    quotient,
+    ring,
+)
+
+if TYPE_CHECKING:
+    from sympy import Expr
+else:
+    Expr = Any  # sympy takes long to load
+
+Exact: TypeAlias = Fraction | Expr
+ZERO = fmpq(0)
+ONE = fmpq(1)
+_SMALL_DENOMINATOR = 10**6
+_WORD = 2**63
+
+
+def exact(value: Any, parameters: Parameters = ()) -> Number:
+    """The exact number that a user's value stands for."""
+    kind = type(value)
+    if kind is fmpq or kind is RationalFunction:
+        return cast("Number", value)
+    if kind is int or kind is Fraction:
+        top, bottom = value.as_integer_ratio()
+        number = fmpq(top, bottom)
+        return number if -_WORD < top < _WORD > bottom else bounded(number)
+    if isinstance(value, str | Decimal):
+        return parse(str(value), parameters)
+    if kind.__module__.startswith("sympy."):
+        from markovgames.model.symbols import from_sympy
+
+        return from_sympy(value, parameters)
+    if isinstance(value, numbers.Rational) and kind is not bool:
+        return bounded(fmpq(int(value.numerator), int(value.denominator)))
+    if isinstance(value, numbers.Real) and kind is not bool:
+        return _from_float(value)
+    raise InputError(f"{quoted(value)} is not a real number")
+
+
+def _from_float(value: Any) -> Number:
+    """The fraction with a small denominator that rounds to `value`, else its printed decimal."""
+    text = str(value)
+    printed = parse(text)
+    double = isinstance(value, float)
+    if double and len(text) <= 10:
+        return printed
+    if double:
+        gap = math.ulp(value)
+    else:
+        import numpy as np
+
+        gap = abs(float(np.spacing(value)))
+    # Fractions with denominators up to q lie about 1/q**2 apart; staying far above the spacing
+    # of the floats keeps a match from being chance.
+    most = int(min(_SMALL_DENOMINATOR, math.sqrt(1e-3 / gap) if gap else 0))
+    if most > 1:
+        near = Fraction(*value.as_integer_ratio()).limit_denominator(most)
+        if type(value)(near.numerator / near.denominator) == value:
+            return fmpq(near.numerator, near.denominator)
+    return printed
+
+
+def rational(value: Any) -> fmpq:
+    """`exact`, where no parameter is allowed."""
+    return cast("fmpq", exact(value))
+
+
+class _Coprime(NamedTuple):
+    """`Fraction` takes any `Rational` as reduced, which saves a slow gcd of long integers."""
+
+    numerator: int
+    denominator: int
+
+
+numbers.Rational.register(_Coprime)
+
+
+def fraction(number: Number) -> Fraction:
+    assert isinstance(number, fmpq)
+    top, bottom = int(number.p), int(number.q)
+    if bottom < _WORD:
+        return Fraction(top, bottom)
+    return Fraction(cast("numbers.Rational", _Coprime(top, bottom)))
+
+
+def public(number: Number) -> Exact:
+    """A number as users get it."""
+    if isinstance(number, fmpq):
+        return fraction(number)
+    from markovgames.model.symbols import to_sympy
+
+    return to_sympy(number)
+
+
+def publics(values: Iterable[Number]) -> tuple[Exact, ...]:
+    return tuple(map(public, values))
+
+
+def total(values: Iterable[Number]) -> Number:
+    return sum(values, cast("Number", ZERO))
+
+
+def dot(left: Iterable[Number], right: Iterable[Number]) -> Number:
+    return total([a * b for a, b in zip(left, right, strict=True)])
+
+
+def parameters_of(values: Iterable[Number]) -> Parameters:
+    """The parameters of the first formula among `values`; none if all are constants."""
+    return next((v.parameters for v in values if isinstance(v, RationalFunction)), ())
+
+
+def cleared(values: Sequence[Number], parameters: Parameters = ()) -> tuple[list[Any], Any]:
+    """Numerators over the least common denominator: `fmpz`, or polynomials in `parameters`."""
+    if not parameters:
+        row = fmpq_mat(1, len(values), cast("list[fmpq]", list(values)))
+        numerators, denominator = row.numer_denom()
+        return numerators.entries(), denominator
+    parts = [polynomial_parts(value, len(parameters)) for value in values]
+    common = ring(len(parameters)).constant(1)
+    for _, bottom in parts:
+        common = common * (bottom / common.gcd(bottom))
+    return [top * (common / bottom) for top, bottom in parts], common
+
+
+def ratio(top: Any, bottom: Any, parameters: Parameters = ()) -> Number:
+    """The inverse of `cleared`: a quotient of integers or polynomials, as a number."""
+    if isinstance(top, int | fmpz):
+        return fmpq(top, bottom)
+    return quotient(top, bottom, parameters)
+
+
+def decimal_text(number: fmpq, places: int) -> str:
+    """`number` to `places` decimals, rounded exactly, halves away from zero."""
+    digits = str((abs(number) * 10**places + fmpq(1, 2)).floor()).rjust(places + 1, "0")
+    sign = "-" if number < 0 and digits.strip("0") else ""
+    return sign + (f"{digits[:-places]}.{digits[-places:]}" if places else digits)

@@ -1,0 +1,196 @@
+"""Stationary policies, pure and mixed, as users write them and as the library holds them."""
+
+from __future__ import annotations
+
+import json
+import math
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import product
+from typing import Any, TypeAlias, TypeVar
+
+from markovgames.model.errors import InputError, listed, located, quoted
+from markovgames.model.game import MarkovGame, Outcome, play_text
+from markovgames.model.numbers import ONE, ZERO, Exact, Number, dot, exact, public
+from markovgames.model.probabilities import RowChecker
+
+Joints: TypeAlias = tuple[int, ...]  # a pure policy: the index of each state's joint action
+Strategy: TypeAlias = Mapping[int, Number]  # the non-zero probabilities of one agent's actions
+Mixture: TypeAlias = Sequence[Sequence[Strategy]]  # a mixed policy: by state, then by agent
+Strategies: TypeAlias = Mapping[str, tuple[Mapping[str, Exact], ...]]  # the same, for users
+Value = TypeVar("Value")
+
+
+class FrozenMap(Mapping[str, Value]):
+    """A mapping from names that cannot change, and unlike a mapping proxy can be pickled."""
+
+    __slots__ = ("_entries",)
+
+    def __init__(self, entries: Mapping[str, Value] | Iterable[tuple[str, Value]] = ()) -> None:
+        self._entries = dict(entries)
+
+    def __getitem__(self, name: str) -> Value:
+        return self._entries[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._entries)
+
+    def __len__(self) -> int:
+        return len(self._entries)
+
+    def __hash__(self) -> int:
+        return hash(frozenset(self._entries.items()))
+
+    def __repr__(self) -> str:
+        return repr(self._entries)
+
+
+class Policy(FrozenMap[tuple[str, ...]]):
+    """A pure policy: the joint action of each state in which someone chooses.
+
+    It equals any mapping with the same content, whether that holds tuples or lists.
+    """
+
+    __slots__ = ()
+    __hash__ = FrozenMap.__hash__
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Mapping):
+            return NotImplemented
+        return self._entries == {k: tuple(v) if isinstance(v, list) else v for k, v in other.items()}
+
+    def __str__(self) -> str:
+        plays = [f"{state}: {play_text(play)}" for state, play in self.items()]
+        return "; ".join(plays) or "(nobody chooses)"
+
+
+def named(game: MarkovGame, joints: Sequence[int]) -> Policy:
+    return Policy([(game.states[s], game.play(s, joints[s])) for s in game.action_states])
+
+
+def named_mixture(game: MarkovGame, mixture: Mixture) -> Strategies:
+    """Each state's strategies, with every action listed."""
+    return FrozenMap(
+        (state, tuple(map(_named_strategy, actions, strategies)))
+        for state, actions, strategies in zip(game.states, game.actions, mixture, strict=True)
+    )
+
+
+def _named_strategy(names: Sequence[str], strategy: Strategy) -> FrozenMap[Exact]:
+    return FrozenMap([(name, public(strategy.get(i, ZERO))) for i, name in enumerate(names)])
+
+
+def parse_mixture(game: MarkovGame, policy: Any, free: int | None = None) -> Mixture:
+    """Read a policy: for each state, one entry an agent, an action or {action: probability}.
+
+    Text is read as JSON, or in the short form `s0=a,b;s1=c,d`. The entries of the agent `free`
+    are ignored, so they may be "*".
+    """
+    with located("policy"):
+        if isinstance(policy, str):
+            policy = _from_text(policy)
+        if not isinstance(policy, Mapping):
+            raise InputError(f"map each state to its joint action; found {quoted(policy)}")
+        given = {game.state_index(name): entries for name, entries in policy.items()}
+        return [_strategies(game, s, given.get(s), free) for s in range(len(game.states))]
+
+
+def parse_joints(game: MarkovGame, policy: Any) -> Joints:
+    """Read a policy that must be pure."""
+    joints = pure_joints(game, parse_mixture(game, policy))
+    if joints is None:
+        raise InputError("policy: this needs a pure policy, with one action an agent in each state")
+    return joints
+
+
+def pure_joints(game: MarkovGame, mixture: Mixture) -> Joints | None:
+    """The same policy as joint actions, if it is pure."""
+    weights = [joint_weights(game.shape(s), own) for s, own in enumerate(mixture)]
+    return tuple(min(w) for w in weights) if all(len(w) == 1 for w in weights) else None
+
+
+def as_mixture(game: MarkovGame, joints: Sequence[int]) -> Mixture:
+    return [
+        [{names.index(name): ONE} for names, name in zip(own, game.play(s, joint), strict=True)]
+        for s, (own, joint) in enumerate(zip(game.actions, joints, strict=True))
+    ]
+
+
+def _from_text(text: str) -> Any:
+    if text.lstrip().startswith("{"):
+        try:
+            return json.loads(text, parse_float=str, parse_int=str)
+        except (ValueError, RecursionError) as error:
+            raise InputError(f"not valid JSON: {error}") from None
+    parts = [part.partition("=") for part in text.split(";") if part.strip()]
+    policy = {state.strip(): [a.strip() for a in play.split(",")] for state, _, play in parts}
+    if len(policy) < len(parts) or not all(mark for _, mark, _ in parts):
+        raise InputError(f"write it as 's0=a,b;s1=c,d', each state once, not {quoted(text)}")
+    return policy
+
+
+def _strategies(game: MarkovGame, state: int, entries: Any, free: int | None) -> list[Strategy]:
+    name, actions = game.states[state], game.actions[state]
+    if entries is None:
+        if any(len(own) > 1 and agent != free for agent, own in enumerate(actions)):
+            raise InputError(f"no joint action is given for state {name!r}")
+        return [{0: ONE}] * len(actions)
+    if not isinstance(entries, list | tuple):
+        entries = [entries]
+    if len(entries) != len(actions):
+        raise InputError(f"state {name!r}: give one action for each of {listed(game.agents)}")
+    strategies: list[Strategy] = []
+    for agent, entry in enumerate(entries):
+        if agent == free:
+            strategies.append({0: ONE})
+        elif not isinstance(entry, Mapping):
+            strategies.append({game.action_index(state, agent, entry): ONE})
+        else:
+            given = {game.action_index(state, agent, action): p for action, p in entry.items()}
+            with located(f"state {name!r}, agent {game.agents[agent]!r}"):
+                row = {action: exact(p, game.parameters) for action, p in given.items()}
+                strategies.append(RowChecker(actions[agent], False, False).checked(row, None))
+    return strategies
+
+
+def joint_weights(shape: Sequence[int], strategies: Sequence[Strategy]) -> dict[int, Number]:
+    """The probability of each joint action when the agents mix independently."""
+    strides = [math.prod(shape[agent + 1 :]) for agent in range(len(shape))]
+    weights: dict[int, Number] = {}
+    for choice in product(*[strategy.items() for strategy in strategies]):
+        joint = sum(action * stride for (action, _), stride in zip(choice, strides, strict=True))
+        weights[joint] = math.prod([chance for _, chance in choice], start=ONE)
+    return weights
+
+
+def blended(game: MarkovGame, state: int, strategies: Sequence[Strategy]) -> Outcome:
+    """The mean outcome in a state under one strategy an agent."""
+    weights = joint_weights(game.shape(state), strategies)
+    outcomes = [game.outcomes[state][joint] for joint in weights]
+    if len(outcomes) == 1:
+        return outcomes[0]
+    to: dict[int, Number] = {}
+    for weight, outcome in zip(weights.values(), outcomes, strict=True):
+        for target, chance in outcome.to.items():
+            to[target] = to.get(target, ZERO) + weight * chance
+    rewards = zip(*[outcome.reward for outcome in outcomes], strict=True)
+    return Outcome(to, tuple(dot(weights.values(), column) for column in rewards))
+
+
+def mixed_steps(game: MarkovGame, mixture: Mixture) -> list[Outcome]:
+    """The chain, with rewards, that a mixed policy induces."""
+    return [blended(game, state, strategies) for state, strategies in enumerate(mixture)]
+
+
+def pure_steps(game: MarkovGame, joints: Sequence[int]) -> list[Outcome]:
+    return [row[joint] for row, joint in zip(game.outcomes, joints, strict=True)]
+
+
+def replies(game: MarkovGame, mixture: Mixture, agent: int) -> list[list[Outcome]]:
+    """The MDP that one agent faces while the others keep to `mixture`."""
+    return [
+        [
+            blended(game, state, [*own[:agent], {action: ONE}, *own[agent + 1 :]])
+            for action in range(len(game.actions[state][agent]))
+        ]
+        for state, own in enumerate(mixture)
+    ]

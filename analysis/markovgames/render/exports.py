@@ -1,0 +1,80 @@
+"""Results as data: CSV and JSON, streamed, and records for pandas."""
+
+import json
+from collections.abc import Iterator, Mapping
+from concurrent.futures import Executor
+from functools import partial
+from typing import Any
+
+import msgspec
+from flint import fmpq
+
+from markovgames.execution.progress import track
+from markovgames.execution.spreading import spread
+from markovgames.model.numbers import public, ratio
+from markovgames.model.rational_functions import RationalFunction
+from markovgames.render.document import Block, Bold, Column, Labels, Phrase, Quotients, Table
+from markovgames.render.notation import Json, Notation
+
+_SHARED_FROM = 2**20  # rows; a shorter export ends before other processes have started
+
+
+def _csv_lines(cells: Notation, block: Block) -> bytes:
+    rows = zip(*map(cells.column, block()), strict=True)
+    return ("\n".join(map(",".join, rows)) + "\n").encode()
+
+
+def csv_chunks(table: Table, cells: Notation, executor: Executor | None) -> Iterator[bytes]:
+    blocks = list(table.blocks)
+    local = "processes" if table.length >= _SHARED_FROM and len(blocks) > 1 else "none"
+    chunks = spread(partial(_csv_lines, cells), blocks, executor if len(blocks) > 1 else None, local=local)
+    yield (",".join(map(cells.cell, table.header)) + "\n").encode()
+    yield from track(chunks, "Writing", len(blocks))
+
+
+def json_chunks(data: Mapping[str, Any], cells: Json) -> Iterator[bytes]:
+    """An object with a key on each line; a list of objects, or an iterator, has one on each."""
+    def plain(value: Any) -> Any:
+        if isinstance(value, Mapping):
+            return dict(value)
+        return list(value) if isinstance(value, Iterator) else cells.cell(value)
+
+    encode = json.JSONEncoder(ensure_ascii=False, default=plain).encode
+    quick = msgspec.json.Encoder(enc_hook=plain).encode
+    separator = "{"
+    for key, value in data.items():
+        yield f"{separator}\n  {encode(key)}: ".encode()
+        separator = ","
+        if isinstance(value, Iterator):
+            mark = b"["
+            for item in value:
+                yield mark + b"\n    " + quick(item)
+                mark = b","
+            yield b"[]" if mark == b"[" else b"\n  ]"
+        else:
+            yield encode(value).encode()
+    yield b"\n}\n"
+
+
+def _values(column: Column) -> list[Any]:
+    if isinstance(column, Labels):
+        cells = _values(column.cells)
+        return [cells[code] for code in column.codes.tolist()]
+    if isinstance(column, Quotients):
+        pairs = zip(column.tops, column.bottoms, strict=True)
+        return [public(ratio(top, bottom, column.parameters)) for top, bottom in pairs]
+    return list(map(_value, column))
+
+
+def _value(cell: Any) -> Any:
+    if isinstance(cell, Bold):
+        return _value(cell.cell)
+    if isinstance(cell, Phrase):
+        return Notation().cell(cell)
+    return public(cell) if isinstance(cell, fmpq | RationalFunction) else cell
+
+
+def records(table: Table) -> list[dict[str, Any]]:
+    names = list(map(Notation().cell, table.header))
+    rows = (row for block in table.blocks for row in zip(*map(_values, block()), strict=True))
+    return [dict(zip(names, row, strict=True)) for row in rows]

@@ -1,0 +1,125 @@
+"""A list of pure equilibria, with their marks or conditions."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from markovgames.limiting.results import Equilibria, Equilibrium
+from markovgames.render import phrases
+from markovgames.render.document import (
+    Cell,
+    Parts,
+    Phrase,
+    Style,
+    Table,
+    joined,
+    require_printable,
+    say,
+    table_of,
+)
+from markovgames.render.layouts import verdict
+from markovgames.render.notation import Notation
+
+_MARKS = {"strict": "strict", "pareto_optimal": "Pareto-optimal", "optimal": "optimal"}
+_STATE_COLUMNS = 8  # a policy over more states is written in one cell
+
+
+def _marks(result: Equilibria) -> list[str]:
+    """The marks that this list has. In a team game, Pareto-optimal and optimal are the same."""
+    given = [mark for mark in _MARKS if result and getattr(result[0], mark) is not None]
+    return [mark for mark in given if mark != "pareto_optimal" or "optimal" not in given]
+
+
+def _condition(item: Equilibrium) -> Cell:
+    return joined(item.conditions, " and ") if item.conditions else "always"
+
+
+def summary(result: Equilibria) -> str:
+    game = result.game
+    noun = "Markov-perfect pure equilibri" if game.discounts else "pure equilibri"
+    count = phrases.counted(result.found, f"{noun}um", f"{noun}a")
+    if game.parameters:
+        count = phrases.counted(result.found, "policy", "policies") + f" may be {noun}a"
+    how = f"in the {result.view} view, of {phrases.counted(game.policy_count, 'policy', 'policies')}"
+    if not result.complete:
+        return f"Incomplete: {count} found so far {how} (method: {result.method}). There may be more."
+    if not result.found:
+        return f"There is no {noun}um {how} (method: {result.method})."
+    return f"{count} {how} (method: {result.method}). The list is complete."
+
+
+def document(result: Equilibria, style: Style) -> Parts:
+    require_printable(len(result), "equilibria", ", or --count or --limit N")
+    game, items, marks = result.game, list(result), _marks(result)
+    text = phrases.titled(game, f"{summary(result)} {result.selection}".strip())
+    if not items:
+        yield say(text)
+        if result.least_regret:
+            yield say("The policy with the least regret:")
+            yield from verdict.document(result.least_regret, style)
+        return
+    wide = len(game.action_states) > _STATE_COLUMNS
+    header: list[Cell] = ["no.", *(["joint action in each action state"] if wide else phrases.state_names(game))]
+    align = "r" + "l" * (len(header) - 1) + "r" + "l" * (len(marks) + bool(game.parameters))
+    header += [phrases.payoff_header(game), *[_MARKS[mark] for mark in marks]]
+    rows = []
+    for number, item in enumerate(items, 1):
+        plays = phrases.play_cells(item.policy)
+        paid = phrases.payoff_cell(game, item.payoffs)
+        rows.append([number, *([joined(plays, " ")] if wide else plays), paid, *[getattr(item, m) for m in marks]])
+        rows[-1] += [_condition(item)] if game.parameters else []
+    meaning = f" A {phrases.payoff_header(game)} is {phrases.payoff_meaning(game)}."
+    yield table_of(header + ["equilibrium when"] * bool(game.parameters), rows, align, text + meaning)
+    if game.discounts:
+        values = [
+            [number, state, *own]
+            for number, item in enumerate(items, 1)
+            for state, own in (item.values or {}).items()
+        ]
+        require_printable(len(values), "values", ", or --limit N")
+        yield table_of(["no.", "state", *game.agents], values, "rl", "Discounted values by state.")
+    yield from phrases.assumption_parts(game)
+
+
+def sheet(result: Equilibria, style: Style) -> Table:
+    game = result.game
+    if result.found and not result:
+        return table_of(["count", "complete"], [[result.found, result.complete]])
+    marks = [mark for mark in _MARKS if result and getattr(result[0], mark) is not None]
+    valued = game.states if game.discounts else ()
+    header = [*phrases.choice_names(game), *phrases.payoff_names(game), *marks]
+    header += [f"value of {agent} in {state}" for state in valued for agent in game.agents]
+    rows = (
+        [
+            *phrases.choice_cells(item.policy),
+            *item.payoffs,
+            *[getattr(item, mark) for mark in marks],
+            *[value for own in (item.values or {}).values() for value in own],
+            *([_condition(item)] if game.parameters else []),
+        ]
+        for item in result
+    )
+    return table_of(header + ["condition"] * bool(game.parameters), rows)
+
+
+def data(result: Equilibria, cells: Notation) -> dict[str, Any]:
+    game = result.game
+
+    def items() -> Iterator[dict[str, Any]]:
+        for item in result:
+            extras = {key: getattr(item, key) for key in (*_MARKS, "values")}
+            extras["conditions"] = item.conditions if game.parameters else None
+            known = {key: value for key, value in extras.items() if value is not None}
+            yield {"policy": item.policy, "payoffs": item.payoffs} | known
+
+    about: dict[str, Any] = {
+        "view": result.view,
+        "agents": game.agents,
+        "method": result.method,
+        "complete": result.complete,
+        "count": result.found,
+    }
+    if result.selection:
+        about["selection"] = result.selection
+    if result.least_regret:
+        about["least_regret"] = verdict.data(result.least_regret, cells)
+    return about | phrases.assumption_data(game) | {"equilibria": items()}

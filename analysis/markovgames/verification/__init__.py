@@ -1,0 +1,1 @@
+"""Theorem checks, game generators, claims and certificates."""
