@@ -2,6 +2,7 @@ from .catalog.loading import examples as examples
 from .catalog.loading import load as load
 from .catalog.soccer import soccer as soccer
 from .chains.best_response import best_response as best_response
+from .chains.best_response import exploitability as exploitability
 from .chains.ergodicity import ergodicity as ergodicity
 from .chains.evaluation import evaluate as evaluate
 from .chains.stationary import MarkovChain as MarkovChain
@@ -19,7 +20,6 @@ from .limiting.limiting_game import limiting_game as limiting_game
 from .minimax.matrix_games import minimax as minimax
 from .minimax.matrix_games import linear_program as linear_program
 from .minimax.solving import solve as solve
-from .minimax.value_iteration import value_iteration as value_iteration
 from .model.errors import InputError as InputError
 from .model.errors import MarkovGamesError as MarkovGamesError
 from .model.errors import SeveralClassesError as SeveralClassesError

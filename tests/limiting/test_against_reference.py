@@ -48,7 +48,7 @@ def test_estimates_keep_within_their_bound(games, path):
         table = limiting.table
         for agent, column in enumerate(table.payoffs.column_of):
             system, own = table.payoffs.sources[column]
-            low, span = (Fraction(str(x[own])) for x in system.estimates[1:])
+            low, span = (Fraction(str(x[own])) for x in system.scaled_rates[1:])
             for policy, estimate in zip(plain.policies, table.estimates[column], strict=True):
                 scaled = (plain.table[policy][agent] - low) / (span or 1)
                 assert (estimate == 0) == (scaled == 0)

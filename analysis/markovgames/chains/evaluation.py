@@ -124,6 +124,10 @@ def pure_payoffs(game: MarkovGame, joints: Sequence[int]) -> list[Number]:
     return payoffs(game, pure_steps(game, joints), named(game, joints))
 
 
+def named_values(game: MarkovGame, values: Vector) -> FrozenMap[Exact]:
+    return FrozenMap(zip(game.states, publics(values), strict=True))
+
+
 def by_state(game: MarkovGame, vectors: Sequence[Vector]) -> FrozenMap[tuple[Exact, ...]]:
     """One vector an agent, as one tuple a state."""
     return FrozenMap(zip(game.states, map(publics, zip(*vectors, strict=True)), strict=True))

@@ -1,7 +1,7 @@
 """Everything about one game that fits in a document."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from markovgames.chains.ergodicity import Ergodicity, ergodicity
 from markovgames.equilibria.choice import pure_equilibria
@@ -42,6 +42,7 @@ def report(game: MarkovGame) -> Report:
             f"The tables have {spelled(game.policy_count)} policies; `table` and `stationary` "
             "can export them."
         )
+    titled, game = game, replace(game, title="")  # so that each caption does not repeat it
     tables, found = {}, {}
     try:
         for view in views if game.action_states else views[:1]:
@@ -53,7 +54,7 @@ def report(game: MarkovGame) -> Report:
     except (SeveralClassesError, TooLargeError) as error:
         omitted.append(f"Payoffs and equilibria: {error}.")
     return Report(
-        game,
+        titled,
         None if game.can_end else ergodicity(game),
         stationary_distributions(game) if small and not game.can_end else None,
         tables,

@@ -193,4 +193,4 @@ def _move(line: schema.Line, agents: int, states: Mapping[str, int], origin: str
     reward: Any = [0] * agents if line.reward is None else line.reward
     if isinstance(reward, dict):
         reward = {state: several(row) for state, row in indexed(reward).items()}
-    return Move(indexed(to), reward if isinstance(reward, dict) else several(reward), line.end or 0, origin)
+    return Move(indexed(to), reward if isinstance(reward, dict) else several(reward), line.end, origin)

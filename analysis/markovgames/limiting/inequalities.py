@@ -182,7 +182,7 @@ class Inequalities:
 
 def formulas(game: MarkovGame) -> tuple[list[RationalFunction], list[RationalFunction]]:
     """The distinct probabilities, and the distinct rewards, that depend on a parameter."""
-    steps = [outcome for row in game.outcomes for outcome in row]
+    steps = game.distinct_outcomes
     chances: list[Number] = [chance for step in steps for chance in step.to.values()]
     chances += (game.start or {}).values()
     if game.discounts:
@@ -202,7 +202,7 @@ def assumptions(game: MarkovGame) -> tuple[sympy.Basic, ...]:
         return ()
     import sympy
 
-    from markovgames.model.symbols import polynomial_to_sympy, symbol, to_sympy
+    from markovgames.model.symbols import symbol, to_sympy
 
     found = []
     for parameter in game.parameters:
@@ -211,8 +211,20 @@ def assumptions(game: MarkovGame) -> tuple[sympy.Basic, ...]:
                 found.append(compare(symbol(parameter), end, evaluate=False))
     chances, rewards = formulas(game)
     found += [sympy.Gt(to_sympy(x), 0, evaluate=False) for x in chances if signs(x).possible != {1}]
-    for reward in rewards:
-        for factor, _ in reward.denominator.factor()[1]:
-            if 0 in factor_signs(factor, game.parameters).possible:
-                found.append(sympy.Ne(polynomial_to_sympy(factor, game.parameters), 0, evaluate=False))
+    return (*found, *nonzero_denominators(rewards))
+
+
+def nonzero_denominators(numbers: Iterable[Number]) -> tuple[sympy.Basic, ...]:
+    """That no factor of a denominator is zero, for those that may be within the ranges."""
+    import sympy
+
+    from markovgames.model.symbols import polynomial_to_sympy
+
+    found = [
+        sympy.Ne(polynomial_to_sympy(factor, number.parameters), 0, evaluate=False)
+        for number in numbers
+        if isinstance(number, RationalFunction)
+        for factor, _ in number.denominator.factor()[1]
+        if 0 in factor_signs(factor, number.parameters).possible
+    ]
     return tuple(dict.fromkeys(found))

@@ -51,19 +51,22 @@ def _surely_dominates(left: np.ndarray, right: np.ndarray, low: float) -> Mask:
     return sure
 
 
-def least_regret(table: PayoffTable, players: Sequence[Player]) -> int:
-    """The first policy at which the largest gain that any player can make is smallest."""
-    payoffs = table.payoffs
-    spans = [system.estimates.span[own] for system, own in payoffs.sources]
-    widest = max(spans) or fmpq(1)
-    regret = np.zeros(table.grid.size)
+def _nearly_least_regret(table: PayoffTable, players: Sequence[Player]) -> Mask:
+    spans = [system.scaled_rates.span[own] for system, own in table.payoffs.sources]
+    regret, gains = np.zeros(table.grid.size), np.empty(table.grid.size)
     for player in players:
         lines = Lines(table, player, None)
         values = lines.take(table.estimates[lines.column])
-        gains = values.max(axis=1, keepdims=True) - values
-        gains *= float(spans[lines.column] / widest)
-        lines.update(regret, np.maximum, gains)
-    marked = regret <= regret.min() + 4 * table.slack  # estimates are at most 1
+        np.subtract(values.max(axis=1, keepdims=True), values, out=lines.take(gains))
+        gains *= float(spans[lines.column] / (max(spans) or 1))
+        np.maximum(regret, gains, out=regret)
+    near: Mask = regret <= regret.min() + 4 * table.slack  # estimates are at most 1
+    return near
+
+
+def least_regret(table: PayoffTable, players: Sequence[Player]) -> int:
+    """The first policy at which the largest gain that any player can make is smallest."""
+    marked = _nearly_least_regret(table, players)
     candidates = np.flatnonzero(marked)
     exact = [fmpq(0)] * len(candidates)
     for lines, best in exactly_best(table, players, marked):

@@ -71,7 +71,7 @@ class Deviation:
 class Verdict(Displayed):
     """Whether a policy is an equilibrium. `deviation` is the one that gains most, if any gains.
 
-    Where the policy is mixed, the deviation's policy holds "*" for the agents that do not move.
+    Where the policy is mixed, the deviation's policy holds "*" for whoever goes on mixing.
     """
 
     game: MarkovGame = field(repr=False)

@@ -31,10 +31,10 @@ class _Row(NamedTuple):
     tail: list[Number]  # time, then each reward
 
 
-class Estimates(NamedTuple):
-    """Floating-point rows, if no result can underflow. Payoff c is low[c] + span[c] * estimate."""
+class ScaledRates(NamedTuple):
+    """Each row's reward per time, as low[c] + span[c] * units[row, c] with units in [0, 1]."""
 
-    rows: Nodes | None
+    units: Nodes
     low: list[fmpq]
     span: list[fmpq]
 
@@ -107,18 +107,21 @@ class System:
         return np.fromiter(entries, object, len(flat)).reshape(self.rows.shape)
 
     @cached_property
-    def estimates(self) -> Estimates:
-        """Rewards are shifted and scaled so that every payoff lies in [0, 1]."""
-        time, last = self.time, len(self.rows) - (self.anchor is None)
-        times = self.rows[:last, time : time + 1]
-        rates = self.rows[:last, time + 1 : time + 1 + self.payoffs] / times
+    def scaled_rates(self) -> ScaledRates:
+        tails = self.rows[: len(self.rows) - (self.anchor is None), self.time :]
+        rates = tails[:, 1 : 1 + self.payoffs] / tails[:, :1]
         low = rates.min(axis=0)
         span = rates.max(axis=0) - low
-        times = times / times.max()
+        return ScaledRates((rates - low) / [x or ONE for x in span], low.tolist(), span.tolist())
+
+    @cached_property
+    def floats(self) -> Nodes | None:
+        """The rows with scaled rewards, so that payoffs lie in [0, 1]; None if they may underflow."""
+        units, time = self.scaled_rates.units, self.time
+        last = len(units)
+        times = self.rows[:last, time : time + 1] / self.rows[:last, time].max()
         scaled = self.rows.copy()
-        scaled[:, time:] = ZERO  # the start's own time and rewards are never used
         scaled[:last, time : time + 1] = times
-        units = (rates - low) / [width or ONE for width in span]
         scaled[:last, time + 1 : time + 1 + self.payoffs] = units * times
         rows, nonzero = scaled.astype(np.float64), scaled.astype(bool)
         # An entry is at least the probability of a path that leaves each state once at most,
@@ -127,7 +130,7 @@ class System:
         cuts = [*self.firsts.values(), *range(last, len(rows))]
         least = np.append(np.minimum.reduceat(floor[:, :time].min(1), cuts), floor[:, time:].min())
         safe = least.all() and -np.log2(least).sum() <= _SAFE_BITS
-        return Estimates(rows if safe else None, low.tolist(), span.tolist())
+        return rows if safe else None
 
     @property
     def slack(self) -> float:
@@ -162,7 +165,7 @@ def payoff_systems(game: MarkovGame) -> list[tuple[System, list[int]]]:
     """One system for each discount, and the agents whose payoffs are its columns."""
     groups: dict[Number | None, list[int]] = {}
     for agent in sorted(set(game.payoff_owners)):
-        groups.setdefault(game.discounts[agent] if game.discounts else None, []).append(agent)
+        groups.setdefault(game.discount_of(agent), []).append(agent)
 
     def system(discount: Number | None, agents: list[int]) -> System:
         return build_system(game, lambda _, step: [step.reward[k] for k in agents], discount)

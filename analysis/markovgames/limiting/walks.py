@@ -71,10 +71,10 @@ def estimate(system: System, grid: Grid, table: NDArray[np.float64]) -> None:
 
     An estimate is 0 only where the scaled payoff is exactly 0.
     """
-    rows, low, span = system.estimates
-    if rows is not None:
-        _fill(system, grid, rows, table, None)
+    if system.floats is not None:
+        _fill(system, grid, system.floats, table, None)
         return
+    _, low, span = system.scaled_rates
     for place, block in track(grid.runs(EXACT_BLOCK), "Exact table", _count(grid, EXACT_BLOCK)):
         for column, (tops, bottoms) in enumerate(exact_block(system, block)):
             shift, scale = low[column], span[column] or low[column] ** 0

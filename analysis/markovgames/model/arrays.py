@@ -10,9 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from markovgames.model import limits
-from markovgames.model.building import Draft, Move, build_game, require_size
-from markovgames.model.errors import InputError, located
+from markovgames.model.building import Draft, Move, build_game, declared_parameters, require_size
+from markovgames.model.errors import InputError, MarkovGamesError, located, relocated
 from markovgames.model.game import MarkovGame
+from markovgames.model.numbers import Number, exact
+from markovgames.model.rational_functions import Parameters
 
 
 def as_array(values: Any, what: str) -> NDArray[Any]:
@@ -32,7 +34,7 @@ def as_array(values: Any, what: str) -> NDArray[Any]:
         array = np.array(values, dtype=object)
     except ValueError:
         raise InputError(f"{what} is ragged: its rows differ in length") from None
-    if array.ndim and any(isinstance(x, list | tuple | np.ndarray) for x in array.flat):
+    if not {list, tuple, np.ndarray}.isdisjoint(map(type, array.ravel().tolist())):
         raise InputError(f"{what} is ragged: its rows differ in length")
     return array
 
@@ -171,6 +173,35 @@ def chain_game(matrix: Any, states: Sequence[str] | None = None, **options: Any)
     names = _names(states, numbered(size, "s"), "states")
     drafts = [Draft(name, [[]], [Move(row, [0])]) for name, row in zip(names, rows, strict=True)]
     return build_game(["chain"], drafts, **options)
+
+
+def matrix_game(
+    matrix: Any,
+    rows: Sequence[str] | None = None,
+    columns: Sequence[str] | None = None,
+    **options: Any,
+) -> MarkovGame:
+    """A payoff matrix as a zero-sum game of one state. Actions are numbered from 1."""
+    entries = as_matrix(matrix, "the payoff matrix")
+    parameters = declared_parameters(options.pop("parameters", None) or {}, entries.flat)
+    names = [
+        _names(given, numbered(count, first=1), what)
+        for given, count, what in zip((rows, columns), entries.shape, ("rows", "columns"), strict=True)
+    ]
+    payoffs = [(entry, -entry) for entry in exact_entries(entries, parameters)]
+    return normal_form_game(["row", "column"], names, payoffs, parameters=parameters, **options)
+
+
+def exact_entries(matrix: NDArray[Any], parameters: Parameters) -> list[Number]:
+    """A matrix's numbers, row after row."""
+    found: list[Number] = []
+    try:
+        for entry in matrix.ravel().tolist():
+            found.append(exact(entry, parameters))
+    except MarkovGamesError as error:
+        row, column = divmod(len(found), matrix.shape[1])
+        raise relocated(error, f"row {row + 1}, column {column + 1}") from None
+    return found
 
 
 def normal_form_game(

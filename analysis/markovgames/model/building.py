@@ -55,17 +55,18 @@ def build_game(
     expect: Mapping[str, Any] | None = None,
     notes: Sequence[str] = (),
     normalize: bool = False,
-    shortfall: bool = False,
+    shortfall: bool | None = False,
 ) -> MarkovGame:
     """Validate and convert.
 
     `normalize` rescales any probability row to sum to 1. With `shortfall`, what a row of a
-    discounted game lacks is the chance that the game ends.
+    discounted game lacks is the chance that the game ends; None means the same, but refuses a
+    gap so small that it could as well be rounding.
     """
     agents = distinct_names("agent", agents, limits.AGENTS)
     states = distinct_names("state", [draft.name for draft in drafts], limits.STATES)
     if not isinstance(parameters, tuple):
-        parameters = _parameters(parameters or {}, _given(drafts, discount, initial))
+        parameters = declared_parameters(parameters or {}, _given(drafts, discount, initial))
     converter = _Converter(agents, states, parameters, discount, normalize, shortfall)
     actions, outcomes = zip(*map(converter.state, drafts), strict=True)
     with located("initial"):
@@ -115,7 +116,7 @@ def _given(drafts: Sequence[Draft], discount: Any, initial: Any) -> Iterator[Any
                 yield from rewards
 
 
-def _parameters(ranges: Mapping[Any, Any], given: Iterable[Any]) -> Parameters:
+def declared_parameters(ranges: Mapping[Any, Any], given: Iterable[Any]) -> Parameters:
     """Declared parameters first, then any other sympy symbols, by name."""
     symbols = {str(key): key for key in ranges if not isinstance(key, str)}
     if "sympy" in sys.modules:
@@ -148,14 +149,15 @@ class _Converter:
         parameters: Parameters,
         discount: Any,
         normalize: bool,
-        shortfall: bool,
+        shortfall: bool | None,
     ) -> None:
         self.agents, self.states, self.parameters = agents, states, parameters
         self.parsed: dict[Any, Number] = {}
+        self.made: dict[int, Outcome] = {}  # by the identity of the move
         self.names: dict[tuple[str, ...], tuple[str, ...]] = {}
         with located("discount"):
             self.discounts = None if discount is None else self.discount(discount)
-        self.rows = RowChecker(states, normalize, shortfall and discount is not None)
+        self.rows = RowChecker(states, normalize, discount is not None and shortfall)
 
     def number(self, value: Any) -> Number:
         if type(value) is fmpq:
@@ -186,8 +188,7 @@ class _Converter:
         return self.rows.checked(row, ZERO)
 
     def state(self, draft: Draft) -> tuple[tuple[tuple[str, ...], ...], tuple[Outcome, ...]]:
-        made: dict[int, Outcome] = {}
-        joint = None
+        made, joint = self.made, None
         try:
             if len(draft.actions) != len(self.agents):
                 raise InputError(f"give one list of actions for each of {listed(self.agents)}")

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from markovgames.model.display import Displayed
 from markovgames.model.errors import InputError, listed, located, unknown
-from markovgames.model.numbers import Exact, Number, dot, public, publics, total
+from markovgames.model.numbers import ZERO, Exact, Number, public, publics, total
 from markovgames.model.rational_functions import Parameters
 
 IDLE = "-"  # the one action of an agent that has no choice
@@ -30,7 +30,10 @@ class Outcome(NamedTuple):
 
     def expected(self, values: Sequence[Number] | Mapping[int, Number]) -> Number:
         """The mean of `values` over the next state."""
-        return dot(self.to.values(), map(values.__getitem__, self.to))
+        mean: Number = ZERO
+        for target, chance in self.to.items():
+            mean = mean + chance * values[target]
+        return mean
 
 
 def play_text(play: Iterable[str]) -> str:
@@ -131,6 +134,9 @@ class MarkovGame(Displayed):
     def initial(self) -> dict[str, Exact] | None:
         return None if self.start is None else self.by_state(self.start)
 
+    def discount_of(self, agent: int) -> Number | None:
+        return None if self.discounts is None else self.discounts[agent]
+
     def reward(self, state: str, play: Sequence[str] = ()) -> tuple[Exact, ...]:
         """Each agent's expected reward for a joint action."""
         return publics(self._outcome(state, play).reward)
@@ -157,9 +163,14 @@ class MarkovGame(Displayed):
         return tuple(state for state, row in enumerate(self.outcomes) if len(row) > 1)
 
     @cached_property
+    def distinct_outcomes(self) -> tuple[Outcome, ...]:
+        """Every outcome, but only once where joint actions share the same object."""
+        return tuple({id(outcome): outcome for row in self.outcomes for outcome in row}.values())
+
+    @cached_property
     def payoff_owners(self) -> tuple[int, ...]:
         """For each agent, the first agent that has the same rewards and discount."""
-        columns = list(zip(*[o.reward for row in self.outcomes for o in row], strict=True))
+        columns = list(zip(*[outcome.reward for outcome in self.distinct_outcomes], strict=True))
         stakes = list(zip(self.discounts or [None] * len(columns), columns, strict=True))
         return tuple(map(stakes.index, stakes))
 
@@ -230,7 +241,7 @@ class MarkovGame(Displayed):
     @cached_property
     def can_end(self) -> bool:
         """Whether some outcome of a discounted game may end it."""
-        outcomes = (outcome for row in self.outcomes for outcome in row)
+        outcomes = self.distinct_outcomes
         return self.discounts is not None and any(total(o.to.values()) != 1 for o in outcomes)
 
     def require_endless(self, job: str) -> None:

@@ -75,11 +75,18 @@ def _from_float(value: Any) -> Number:
         gap = abs(float(np.spacing(value)))
     # Fractions with denominators up to q lie about 1/q**2 apart; staying far above the spacing
     # of the floats keeps a match from being chance.
-    most = int(min(_SMALL_DENOMINATOR, math.sqrt(1e-3 / gap) if gap else 0))
-    if most > 1:
-        near = Fraction(*value.as_integer_ratio()).limit_denominator(most)
-        if type(value)(near.numerator / near.denominator) == value:
-            return fmpq(near.numerator, near.denominator)
+    most = int(min(_SMALL_DENOMINATOR, math.sqrt(1e-3 / gap)))
+    # Any such fraction is a convergent of the continued fraction.
+    rest, divisor = value.as_integer_ratio()
+    top, bottom, last_top, last_bottom = 1, 0, 0, 1
+    while divisor:
+        (whole, divisor), rest = divmod(rest, divisor), divisor
+        if whole * bottom + last_bottom > most:
+            break
+        top, last_top = whole * top + last_top, top
+        bottom, last_bottom = whole * bottom + last_bottom, bottom
+    if bottom and type(value)(top / bottom) == value:
+        return fmpq(top, bottom)
     return printed
 
 

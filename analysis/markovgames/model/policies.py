@@ -8,6 +8,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import product
 from typing import Any, TypeAlias, TypeVar
 
+from flint import fmpq
+
 from markovgames.model.errors import InputError, listed, located, quoted
 from markovgames.model.game import MarkovGame, Outcome, play_text
 from markovgames.model.numbers import ONE, ZERO, Exact, Number, dot, exact, public
@@ -152,6 +154,16 @@ def _strategies(game: MarkovGame, state: int, entries: Any, free: int | None) ->
     return strategies
 
 
+def rounded_strategy(chances: Mapping[int, Any], places: int) -> Strategy:
+    """Floats or rationals as decimal probabilities that sum to exactly 1."""
+    unit = 10**places
+    counts = {action: int(round(chance * unit)) for action, chance in chances.items() if chance}
+    if len(counts) == 1:
+        return dict.fromkeys(counts, ONE)
+    counts[max(counts, key=counts.__getitem__)] += unit - sum(counts.values())
+    return {action: fmpq(count, unit) for action, count in counts.items() if count}
+
+
 def joint_weights(shape: Sequence[int], strategies: Sequence[Strategy]) -> dict[int, Number]:
     """The probability of each joint action when the agents mix independently."""
     strides = [math.prod(shape[agent + 1 :]) for agent in range(len(shape))]
@@ -162,10 +174,10 @@ def joint_weights(shape: Sequence[int], strategies: Sequence[Strategy]) -> dict[
     return weights
 
 
-def blended(game: MarkovGame, state: int, strategies: Sequence[Strategy]) -> Outcome:
-    """The mean outcome in a state under one strategy an agent."""
-    weights = joint_weights(game.shape(state), strategies)
-    outcomes = [game.outcomes[state][joint] for joint in weights]
+def blend(row: Sequence[Outcome], shape: Sequence[int], strategies: Sequence[Strategy]) -> Outcome:
+    """The mean of a state's outcomes under one strategy an agent."""
+    weights = joint_weights(shape, strategies)
+    outcomes = [row[joint] for joint in weights]
     if len(outcomes) == 1:
         return outcomes[0]
     to: dict[int, Number] = {}
@@ -178,18 +190,23 @@ def blended(game: MarkovGame, state: int, strategies: Sequence[Strategy]) -> Out
 
 def mixed_steps(game: MarkovGame, mixture: Mixture) -> list[Outcome]:
     """The chain, with rewards, that a mixed policy induces."""
-    return [blended(game, state, strategies) for state, strategies in enumerate(mixture)]
+    return [blend(game.outcomes[s], game.shape(s), own) for s, own in enumerate(mixture)]
 
 
 def pure_steps(game: MarkovGame, joints: Sequence[int]) -> list[Outcome]:
     return [row[joint] for row, joint in zip(game.outcomes, joints, strict=True)]
 
 
+def switched(strategies: Sequence[Strategy], agent: int, action: int) -> list[Strategy]:
+    """A state's strategies, with one agent playing `action` for sure."""
+    return [*strategies[:agent], {action: ONE}, *strategies[agent + 1 :]]
+
+
 def replies(game: MarkovGame, mixture: Mixture, agent: int) -> list[list[Outcome]]:
     """The MDP that one agent faces while the others keep to `mixture`."""
     return [
         [
-            blended(game, state, [*own[:agent], {action: ONE}, *own[agent + 1 :]])
+            blend(game.outcomes[state], game.shape(state), switched(own, agent, action))
             for action in range(len(game.actions[state][agent]))
         ]
         for state, own in enumerate(mixture)

@@ -28,7 +28,7 @@ def require_nonnegative(number: Number, complaint: str) -> None:
 class RowChecker:
     """Checks rows one by one, and counts those that it had to interpret."""
 
-    def __init__(self, states: Sequence[str], normalize: bool, shortfall: bool) -> None:
+    def __init__(self, states: Sequence[str], normalize: bool, shortfall: bool | None) -> None:
         self.states, self.normalize, self.shortfall = states, normalize, shortfall
         self.noisy = self.rescaled = self.ending = 0
 
@@ -47,19 +47,20 @@ class RowChecker:
             whole = whole + end
         if whole == 1:
             return row
+        may_end = end is None and self.shortfall is not False
         if not isinstance(whole, fmpq):
-            if end is None and self.shortfall:
+            if may_end:
                 return self.checked(row, 1 - whole)
             raise InputError(f"the probabilities sum to {whole}, which is not identically 1")
         gap = 1 - whole
         if abs(gap) <= _FLOAT_NOISE:
             self.noisy += 1
-        elif end is None and self.shortfall and gap > 0 and (gap > _ROUNDING or len(row) < 2):
+        elif may_end and gap > 0 and (self.shortfall or gap > _ROUNDING or len(row) < 2):
             return self.checked(row, gap)
         elif self.normalize and whole:
             self.rescaled += 1
         else:
-            raise InputError(self.complaint(row, whole, end is None and self.shortfall))
+            raise InputError(self.complaint(row, whole, may_end))
         return {state: chance / whole for state, chance in row.items()}
 
     def complaint(self, row: dict[int, Number], whole: fmpq, may_end: bool) -> str:

@@ -20,6 +20,21 @@ class Bold(NamedTuple):
     cell: Cell
 
 
+@dataclass(frozen=True)
+class Decimals:
+    """A rational that stands for an inexact quantity, and so is never shown as a fraction."""
+
+    number: Any
+    places: int
+
+
+class Math(NamedTuple):
+    """Notation of our own, written both ways. Never users' text."""
+
+    text: str
+    latex: str
+
+
 class Phrase(NamedTuple):
     """Cells run together, such as words around a formula."""
 

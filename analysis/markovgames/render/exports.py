@@ -13,7 +13,7 @@ from markovgames.execution.progress import track
 from markovgames.execution.spreading import spread
 from markovgames.model.numbers import public, ratio
 from markovgames.model.rational_functions import RationalFunction
-from markovgames.render.document import Block, Bold, Column, Labels, Phrase, Quotients, Table
+from markovgames.render.document import Block, Bold, Column, Decimals, Labels, Phrase, Quotients, Table
 from markovgames.render.notation import Json, Notation
 
 _SHARED_FROM = 2**20  # rows; a shorter export ends before other processes have started
@@ -69,6 +69,8 @@ def _values(column: Column) -> list[Any]:
 def _value(cell: Any) -> Any:
     if isinstance(cell, Bold):
         return _value(cell.cell)
+    if isinstance(cell, Decimals):
+        return cell.number
     if isinstance(cell, Phrase):
         return Notation().cell(cell)
     return public(cell) if isinstance(cell, fmpq | RationalFunction) else cell

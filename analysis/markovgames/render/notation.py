@@ -14,7 +14,7 @@ from flint import fmpq
 from markovgames.formats.spreadsheets import guarded
 from markovgames.model.numbers import decimal_text, exact, ratio
 from markovgames.model.rational_functions import Parameter, RationalFunction
-from markovgames.render.document import Bold, Cell, Column, Labels, Phrase, Quotients, Style
+from markovgames.render.document import Bold, Cell, Column, Decimals, Labels, Math, Phrase, Quotients, Style
 from markovgames.render.formulas import GREEK, formula, latex_name, sympy_name
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]+")
@@ -61,6 +61,10 @@ class Notation:
                 return self.number(self.rational(cell))
             case Bold():
                 return self.bold(self.cell(cell.cell))
+            case Decimals():
+                return self.number(Notation(cell.places).rational(cell.number))
+            case Math():
+                return self.math(cell.latex if self.latex else cell.text)
             case Phrase():
                 return "".join(map(self.cell, cell.pieces))
             case tuple():
@@ -198,7 +202,7 @@ class Csv(Notation):
         if isinstance(cell, float) and self.decimals is None:
             return repr(cell)
         written = Notation(self.decimals).cell(cell.cell if isinstance(cell, Bold) else cell)
-        if isinstance(cell, int | float | fmpq | Fraction):
+        if isinstance(cell, int | float | fmpq | Fraction | Decimals):
             return written
         written = guarded(written)
         return '"' + written.replace('"', '""') + '"' if re.search('[",]', written) else written

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from markovgames.equilibria.report import Report
@@ -26,7 +27,9 @@ def document(result: Report, style: Style) -> Parts:
     yield Heading(game.title or "Markov game", 1)
     yield Heading("Model")
     small = sum(map(len, game.outcomes)) <= _SHOWN_OUTCOMES
-    yield from markov_game.document(game, style) if small else markov_game.overview(game)
+    yield from markov_game.overview(game)
+    if small:
+        yield markov_game.sheet(replace(game, title=""), style)
     if result.ergodicity:
         yield Heading("Ergodicity")
         yield from ergodicity.document(result.ergodicity, style)

@@ -1,0 +1,73 @@
+"""Exact best responses to a stationary policy, and how exploitable that makes it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from markovgames.chains.evaluation import by_state, named_values, state_values
+from markovgames.chains.policy_iteration import Optimum, optimum
+from markovgames.model.display import Displayed
+from markovgames.model.game import MarkovGame
+from markovgames.model.numbers import Exact
+from markovgames.model.policies import FrozenMap, Mixture, mixed_steps, parse_mixture, replies
+
+
+@dataclass(frozen=True)
+class BestResponse(Displayed):
+    """A pure policy for `agent` that is best from every state, and its value from each."""
+
+    game: MarkovGame = field(repr=False)
+    agent: str
+    actions: Mapping[str, str]
+    values: Mapping[str, Exact]
+
+
+@dataclass(frozen=True)
+class Exploitability(Displayed):
+    """What each agent gains from each state by its best response, while the others stay."""
+
+    game: MarkovGame = field(repr=False)
+    responses: tuple[BestResponse, ...]
+    gains: Mapping[str, tuple[Exact, ...]]
+
+    @property
+    def value(self) -> Exact:
+        """The sum of the agents' gains, in the state where that is largest."""
+        return max(map(sum, self.gains.values()))
+
+
+def best_reply(game: MarkovGame, mixture: Mixture, agent: int) -> Optimum:
+    game.require_numeric("a best response")
+    return optimum(replies(game, mixture, agent), agent, game.discount_of(agent))
+
+
+def _response(game: MarkovGame, agent: int, found: Optimum) -> BestResponse:
+    own = zip(game.states, game.actions, found.actions, strict=True)
+    actions = FrozenMap((state, names[agent][action]) for state, names, action in own)
+    return BestResponse(game, game.agents[agent], actions, named_values(game, found.values))
+
+
+def best_response(game: MarkovGame, policy: Any, agent: str) -> BestResponse:
+    """The best that `agent` can do against the others' pure or mixed stationary policy.
+
+    The agent's own entries in `policy` are ignored, and may be "*".
+
+    >>> import markovgames as mg
+    >>> game = mg.load("rock-paper-scissors")
+    >>> best_response(game, {"play": [{"rock": 0.5, "paper": 0.5}, "*"]}, "opponent").values
+    {'play': Fraction(1, 2)}
+    """
+    index = game.agent_index(agent)
+    return _response(game, index, best_reply(game, parse_mixture(game, policy, index), index))
+
+
+def exploitability(game: MarkovGame, policy: Any) -> Exploitability:
+    """Every agent's best response to a joint policy, and what it gains."""
+    mixture = parse_mixture(game, policy)
+    best = [best_reply(game, mixture, agent) for agent in range(len(game.agents))]
+    gains = [
+        [after - before for after, before in zip(found.values, own, strict=True)]
+        for found, own in zip(best, state_values(game, mixed_steps(game, mixture)), strict=True)
+    ]
+    responses = tuple(_response(game, agent, found) for agent, found in enumerate(best))
+    return Exploitability(game, responses, by_state(game, gains))

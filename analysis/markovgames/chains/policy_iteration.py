@@ -1,0 +1,106 @@
+"""Howard's policy iteration, exact: discounted, and for average reward with any class structure."""
+
+from collections.abc import Sequence
+from itertools import count, pairwise
+from typing import NamedTuple
+
+import numpy as np
+from flint import fmpq
+
+from markovgames.chains.evaluation import Vector, discounted_values, gains_and_biases
+from markovgames.execution.progress import track
+from markovgames.model.floats import float_outcomes
+from markovgames.model.game import Outcome
+from markovgames.model.numbers import ONE, ZERO, Number, cleared, fraction
+
+Choices = Sequence[Sequence[Outcome]]  # an MDP: the outcome of each action of each state
+
+_GUESS_FROM = 16  # states; in a smaller MDP, exact steps are as quick as a guess
+_DENSE_GUESS = 400  # states; up to here numpy's dense solve beats loading scipy
+_NEARLY_ONE = 1 - 1e-8  # the discount that stands in for average reward in a guess
+
+
+class Optimum(NamedTuple):
+    """A policy that is optimal from every state, with the solution of the optimality equations.
+
+    `ties` lists the actions that satisfy those equations in each state. `biases` is None where
+    there is a discount.
+    """
+
+    actions: list[int]
+    values: Vector
+    biases: Vector | None
+    ties: list[list[int]]
+
+
+def optimum(choices: Choices, agent: int, discount: Number | None) -> Optimum:
+    """Maximise one agent's reward. Floats guess the first policy; exact steps finish and prove."""
+    actions = _guess(choices, agent, discount)
+    for _ in track(count(), "Policy iteration"):
+        steps = [own[action] for own, action in zip(choices, actions, strict=True)]
+        ties, biases = [list(range(len(own))) for own in choices], None
+        if discount is not None:
+            values = discounted_values(steps, discount, agent)
+            ties = _best(choices, ties, values, discount, agent)
+        else:
+            (values,), (biases,) = gains_and_biases(steps, [agent])
+            if any(gain != values[0] for gain in values):
+                ties = _best(choices, ties, values, ONE, None)
+            # The gain comes first: the bias counts only once no action leads to a better class.
+            if all(action in own for action, own in zip(actions, ties, strict=True)):
+                ties = _best(choices, ties, biases, ONE, agent)
+        improved = [a if a in own else own[0] for a, own in zip(actions, ties, strict=True)]
+        if improved == actions:
+            break
+        actions = improved
+    return Optimum(actions, values, biases, ties)
+
+
+def _best(
+    choices: Choices, among: list[list[int]], values: Vector, weight: Number, agent: int | None
+) -> list[list[int]]:
+    """The actions that maximise the agent's reward, if any, plus weight * the next value."""
+    numerators, scale = cleared(values)  # so that no product needs the gcd of long integers
+    found = []
+    for own, actions in zip(choices, among, strict=True):
+        if len(actions) > 1:
+            worth = [
+                (ZERO if agent is None else own[a].reward[agent] * fmpq(scale))
+                + weight * own[a].expected(numerators)
+                for a in actions
+            ]
+            top = max(worth)
+            actions = [a for a, value in zip(actions, worth, strict=True) if value == top]
+        found.append(actions)
+    return found
+
+
+def _guess(choices: Choices, agent: int, discount: Number | None) -> list[int]:
+    size = len(choices)
+    if size < _GUESS_FROM or all(len(own) == 1 for own in choices):
+        return [max(range(len(own)), key=lambda a: own[a].reward[agent]) for own in choices]
+    floats = float_outcomes(choices)
+    rewards = floats.rewards(agent)[0][floats.which]
+    weight = min(_NEARLY_ONE, 1.0 if discount is None else float(fraction(discount)))
+    if size <= _DENSE_GUESS:
+        moves = np.zeros((len(floats.distinct), size))
+        rows = np.repeat(np.arange(len(moves)), np.diff(floats.starts))
+        moves[rows, floats.targets] = floats.chances
+        identity, solve = np.eye(size), np.linalg.solve
+    else:
+        from scipy.sparse import eye_array
+        from scipy.sparse.linalg import spsolve
+
+        moves, identity, solve = floats.matrix(), eye_array(size, format="csr"), spsolve
+    moves = weight * moves[floats.which]
+    chosen, worth = floats.first[:-1], rewards
+    spans = list(pairwise(floats.first.tolist()))
+    for step in range(size + 100):
+        best = np.array([low + worth[low:high].argmax() for low, high in spans])
+        gains = worth[best] - worth[chosen] > 1e-13 * (1 + np.abs(worth[best]))
+        if step and not gains.any():
+            break
+        chosen = np.where(gains, best, chosen)
+        worth = rewards + moves @ solve(identity - moves[chosen], rewards[chosen])
+    actions: list[int] = (chosen - floats.first[:-1]).tolist()
+    return actions

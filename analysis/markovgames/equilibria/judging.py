@@ -1,0 +1,95 @@
+"""Whether one policy is an equilibrium, in a game of any size."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import product
+from typing import Any, NamedTuple
+
+from markovgames.chains.best_response import best_reply
+from markovgames.chains.evaluation import payoffs
+from markovgames.limiting.results import Deviation, Verdict
+from markovgames.limiting.views import View, view_of
+from markovgames.model.game import MarkovGame
+from markovgames.model.numbers import Number, public, publics
+from markovgames.model.policies import (
+    Mixture,
+    Policy,
+    mixed_steps,
+    named_mixture,
+    parse_mixture,
+    switched,
+)
+
+
+class Change(NamedTuple):
+    """A player, whose payoff is `agent`'s, has moved play to `mixture`."""
+
+    player: str
+    agent: int
+    mixture: Mixture
+
+
+def _agent_changes(game: MarkovGame, mixture: Mixture, seats: View) -> Iterator[Change]:
+    """Policy iteration finds the best of all of an agent's policies."""
+    for name, agent, _ in seats.players:
+        actions = best_reply(game, mixture, agent).actions
+        moved = [switched(own, agent, a) for own, a in zip(mixture, actions, strict=True)]
+        yield Change(name, agent, moved)
+
+
+def _local_changes(game: MarkovGame, mixture: Mixture, seats: View) -> Iterator[Change]:
+    """A player of the other views acts in one state, so its choices can be listed."""
+    for name, agent, positions in seats.players:
+        axes = [seats.grid.axes[position] for position in positions]
+        state = axes[0].state
+        for actions in product(*[seats.grid.ranges[position] for position in positions]):
+            own = mixture[state]
+            for axis, action in zip(axes, actions, strict=True):
+                own = switched(own, axis.agent, action)
+            yield Change(name, agent, [*mixture[:state], own, *mixture[state + 1 :]])
+
+
+def outline(game: MarkovGame, mixture: Mixture) -> Policy:
+    """A policy's joint actions, with "*" wherever an agent mixes."""
+    return Policy(
+        (
+            game.states[state],
+            tuple(
+                names[min(strategy)] if len(strategy) == 1 else "*"
+                for names, strategy in zip(game.actions[state], mixture[state], strict=True)
+            ),
+        )
+        for state in game.action_states
+    )
+
+
+def mixed_payoffs(game: MarkovGame, mixture: Mixture) -> list[Number]:
+    return payoffs(game, mixed_steps(game, mixture), outline(game, mixture))
+
+
+def verdict_on(
+    game: MarkovGame, mixture: Mixture, view: str, agents: Sequence[int] | None = None
+) -> Verdict:
+    """Only `agents` may deviate, if they are given."""
+    game.require_numeric("judging a policy")
+    seats = view_of(game, view)
+    if agents is not None:
+        seats = View(view, tuple(p for p in seats.players if p.agent in agents), seats.grid)
+    before = mixed_payoffs(game, mixture)
+    changes: Iterable[Change] = (_agent_changes if view == "agent" else _local_changes)(game, mixture, seats)
+    best, most = None, before[0] * 0
+    for player, agent, moved in changes:
+        after = mixed_payoffs(game, moved)[agent]
+        if after - before[agent] > most:
+            most = after - before[agent]
+            best = Deviation(player, outline(game, moved), public(before[agent]), public(after))
+    return Verdict(game, view, named_mixture(game, mixture), publics(before), best)
+
+
+def judge(game: MarkovGame, policy: Any, view: str = "agent") -> Verdict:
+    """Whether a pure or mixed stationary policy is an equilibrium, with the best deviation if not.
+
+    >>> import markovgames as mg
+    >>> judge(mg.load("vrancx-game"), "s0=0,1; s1=0,0").deviation.gain
+    Fraction(5, 42)
+    """
+    return verdict_on(game, parse_mixture(game, policy), view)

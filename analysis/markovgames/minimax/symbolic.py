@@ -1,0 +1,87 @@
+"""Small matrix games with parameters: a formula for each support, and where it holds.
+
+Every matrix game has optimal strategies that equalise a square block (Shapley and Snow), so
+trying each block covers all parameter values.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Sequence
+from functools import cache
+from itertools import combinations, product
+from typing import TYPE_CHECKING
+
+from markovgames.limiting.inequalities import Inequalities, Interval, nonzero_denominators
+from markovgames.minimax.simplex import Optimal
+from markovgames.model import limits
+from markovgames.model.numbers import ONE, Number, dot, total
+from markovgames.model.rational_functions import Parameters, polynomial_parts
+
+if TYPE_CHECKING:
+    import sympy
+
+Matrix = Sequence[Sequence[Number]]
+_BLOCKS = 1000
+
+
+def _equalising(matrix: Matrix) -> Iterator[Optimal]:
+    """For each block, largest first: the strategies are the sums of its cofactors, scaled."""
+
+    @cache
+    def minor(rows: tuple[int, ...], columns: tuple[int, ...]) -> Number:
+        if not rows:
+            return ONE
+        signed = [(-1) ** j * matrix[rows[0]][column] for j, column in enumerate(columns)]
+        return dot(signed, [minor(rows[1:], columns[:j] + columns[j + 1 :]) for j in range(len(rows))])
+
+    height, width = len(matrix), len(matrix[0])
+    for size in range(min(height, width), 0, -1):
+        for rows, columns in product(combinations(range(height), size), combinations(range(width), size)):
+            cofactors = [
+                [(-1) ** (i + j) * minor(rows[:i] + rows[i + 1 :], columns[:j] + columns[j + 1 :]) for j in range(size)]
+                for i in range(size)
+            ]
+            if whole := total(map(total, cofactors)):
+                x = [total(line) / whole for line in cofactors]
+                y = [total(line) / whole for line in zip(*cofactors, strict=True)]
+                yield Optimal(
+                    minor(rows, columns) / whole,
+                    {i: p for i, p in zip(rows, x, strict=True) if p},
+                    {j: p for j, p in zip(columns, y, strict=True) if p},
+                )
+
+
+def _slacks(matrix: Matrix, found: Optimal) -> Iterator[Number]:
+    """What must not be negative: probabilities, and each pure reply's distance from the value."""
+    value, x, y = found
+    yield from (*x.values(), *y.values())
+    yield from (value - dot(y.values(), [row[j] for j in y]) for row in matrix)
+    yield from (dot(x.values(), [matrix[i][j] for i in x]) - value for j in range(len(matrix[0])))
+
+
+def symbolic_cases(
+    matrix: Matrix, parameters: Parameters
+) -> list[tuple[Optimal, tuple[sympy.Basic, ...]]]:
+    """Solutions with their conditions, the widest supports first."""
+    blocks = math.comb(len(matrix) + len(matrix[0]), len(matrix)) - 1
+    advice = "give the parameters values with --set"
+    limits.require_within(blocks, _BLOCKS, "square blocks in a symbolic matrix game", advice)
+    algebra = Inequalities(parameters)
+    cases: list[tuple[Optimal, tuple[sympy.Basic, ...]]] = []
+    covered: list[Interval] = []
+    for found in _equalising(matrix):
+        parts = (polynomial_parts(slack, len(parameters)) for slack in _slacks(matrix, found))
+        needed = algebra.conjunction(algebra.nonnegative(top * bottom) for top, bottom in parts)
+        if needed is None or any(found == earlier for earlier, _ in cases):
+            continue
+        if len(parameters) == 1:  # a single point is also the end of a neighbouring stretch
+            stretches = [own for own in algebra.solutions(needed, 0) if own.low is None or own.low != own.high]
+            if all(any(own.meet(old) == own for old in covered) for own in stretches):
+                continue
+            covered += stretches
+        defined = nonzero_denominators([found.value, *found.row.values(), *found.column.values()])
+        cases.append((found, (*map(algebra.relation, needed), *defined)))
+        if not cases[-1][1]:
+            return cases[-1:]
+    return cases
