@@ -8,9 +8,10 @@ from .chains.evaluation import evaluate as evaluate
 from .chains.stationary import MarkovChain as MarkovChain
 from .chains.stationary import stationary_distribution as stationary_distribution
 from .equilibria.choice import pure_equilibria as pure_equilibria
+from .equilibria.choice import stream_equilibria as stream_equilibria
 from .equilibria.judging import judge as judge
+from .equilibria.phases import phase_diagram as phase_diagram
 from .equilibria.regions import regions as regions
-from .equilibria.regions import phase_diagram as phase_diagram
 from .equilibria.report import report as report
 from .execution.cluster import cluster as cluster
 from .learning.experiments import learn as learn

@@ -49,7 +49,7 @@ def main(arguments: list[str] | None = None) -> None:
     try:
         with listening(display):
             app(arguments, prog_name="markovgames")
-    except MarkovGamesError as error:
+    except (MarkovGamesError, ConnectionError) as error:
         display.close()
         tell(f"Error: {error}")
         sys.exit(2)

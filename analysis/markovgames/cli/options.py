@@ -166,8 +166,8 @@ class Spreading:
     ] = None
 
     def executor(self) -> AbstractContextManager["Executor | None"]:
-        from markovgames.execution.spreading import local_processes
+        from markovgames.execution.spreading import LocalProcesses
 
         if self.scheduler is not None:
             return mg.cluster(self.scheduler)
-        return nullcontext() if self.workers is None else local_processes(self.workers)
+        return nullcontext() if self.workers is None else LocalProcesses(self.workers)

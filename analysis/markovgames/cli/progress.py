@@ -4,6 +4,8 @@ import sys
 import time
 from typing import TYPE_CHECKING
 
+from markovgames.execution.progress import Listener
+
 if TYPE_CHECKING:
     from rich.progress import Progress
 
@@ -11,7 +13,7 @@ _QUIET_SECONDS = 1.0
 _LOG_SECONDS = 10.0  # between lines, where standard error is not a terminal
 
 
-class Display:
+class Display(Listener):
     """Follows the outermost piece of work: a bar in a terminal, an occasional line in a log."""
 
     def __init__(self) -> None:

@@ -1,3 +1,173 @@
+"""Pure equilibria by whichever method suits the game."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterator
+from concurrent.futures import Executor
+from dataclasses import dataclass, field, replace
+from itertools import islice
+from typing import Any
+
+from markovgames.chains.ergodicity import reducible_witness
+from markovgames.equilibria.search import OverBudget, Search
+from markovgames.equilibria.search_space import Found
+from markovgames.execution.progress import Deadline, listening
 from markovgames.limiting.limiting_game import limiting_game
-def pure_equilibria(game, view="agent", **k):
-    return limiting_game(game, view).equilibria()
+from markovgames.limiting.results import Equilibria, Equilibrium, equilibrium
+from markovgames.limiting.views import view_of
+from markovgames.model import limits
+from markovgames.model.errors import (
+    InputError,
+    MarkovGamesError,
+    relocated,
+    require_at_least,
+    require_choice,
+)
+from markovgames.model.game import MarkovGame
+
+METHODS = ("auto", "table", "search", "boxes", "replies")
+INTERRUPTED = "Stopped by an interrupt."
+_ALWAYS_TABLE = 2**22  # policies; so small a table is quick, and gives more marks
+_TABLE_COST = 0.02  # microseconds a policy, as the search counts them
+
+
+def _search(
+    game: MarkovGame, view: str, method: str, executor: Executor | None, patient: bool
+) -> Search | None:
+    """The search to try, or None for the table."""
+    require_choice("method", method, METHODS)
+    view_of(game, view)
+    size = game.policy_count
+    if method not in ("auto", "table"):
+        return Search(game, view, method, executor, patient=patient)
+    if method == "table" or game.parameters or size <= _ALWAYS_TABLE:
+        return None
+    tabular = size <= limits.STREAMED_POLICIES
+    try:
+        return Search(game, view, method, executor, size * _TABLE_COST if tabular else math.inf, patient)
+    except MarkovGamesError as error:
+        if tabular:
+            return None
+        raise relocated(error, f"{limits.spelled(size)} policies are too many for a table") from None
+
+
+def simplest_view(game: MarkovGame, view: str, method: str) -> str:
+    """For formulas, Theorem 3 spares the inequalities of deviations in several states."""
+    shortcut = game.parameters and (method, view) == ("auto", "agent")
+    return "automata" if shortcut and (game.discounts or not reducible_witness(game)) else view
+
+
+def _from_table(game: MarkovGame, view: str, method: str, executor: Executor | None) -> Equilibria:
+    found = limiting_game(game, simplest_view(game, view, method), executor=executor).equilibria()
+    return found if found.view == view else replace(found, view=view, method="table, with Theorem 3")
+
+
+def stream_equilibria(
+    game: MarkovGame, view: str = "agent", *, method: str = "auto", executor: Executor | None = None
+) -> Iterator[Equilibrium]:
+    """The pure equilibria one by one, each as soon as it is confirmed. Stop whenever you like."""
+    seen = set()
+    if search := _search(game, view, method, executor, patient=True):
+        try:
+            for found in search:
+                yield (item := equilibrium(game, *found))
+                if search.budget < math.inf:
+                    seen.add(item.policy)
+            return
+        except OverBudget:
+            pass
+    yield from (item for item in _from_table(game, view, method, executor) if item.policy not in seen)
+
+
+@dataclass
+class _Tally:
+    """Counts what goes by, and keeps all of it, or only the best, or none."""
+
+    score: Callable[[Any], Any] | None
+    keep: bool
+    count: int = 0
+    best: Any = None
+    kept: list[Any] = field(default_factory=list)
+
+    def add(self, item: Found | Equilibrium) -> None:
+        self.count += 1
+        score = self.score(item.payoffs) if self.score else 0
+        if self.best is None or score > self.best:
+            self.best, self.kept = score, []
+        if self.keep and score == self.best:
+            self.kept.append(item)
+
+
+def _score(game: MarkovGame, best: str | None) -> Callable[[Any], Any] | None:
+    if best is None:
+        return None
+    game.require_numeric("the best equilibrium")
+    require_choice("agent or measure", best, ["welfare", *game.agents])
+    return (lambda payoffs: payoffs[game.agent_index(best)]) if best in game.agents else sum
+
+
+def pure_equilibria(
+    game: MarkovGame,
+    view: str = "agent",
+    *,
+    method: str = "auto",
+    limit: int | None = None,
+    time_limit: float | None = None,
+    best: str | None = None,
+    count_only: bool = False,
+    executor: Executor | None = None,
+) -> Equilibria:
+    """All pure equilibria of a view, exactly, by the table or by a search that needs none.
+
+    `limit` stops after that many. After `time_limit` seconds, or an interrupt, the result holds
+    what was found and is not `complete`. `best`, "welfare" or an agent, keeps only the equilibria
+    with the highest sum of payoffs or payoff to that agent.
+
+    >>> import markovgames as mg
+    >>> [str(e.payoffs[0]) for e in pure_equilibria(mg.load("vrancx-mmdp"))]
+    ['2/7', '1/5', '2/7', '1/5']
+    """
+    require_at_least(1, limit=limit)
+    if time_limit is not None and not time_limit > 0:
+        raise InputError(f"the time limit must be a positive number of seconds, not {time_limit}")
+    tally = _Tally(_score(game, best), not count_only)
+    remarks = [f"Listed: the best by {best}, among those found."] * bool(best and not count_only)
+    search, complete = None, False
+    try:
+        with listening(Deadline(time_limit or math.inf)):
+            if search := _search(game, view, method, executor, bool(limit or time_limit)):
+                try:
+                    for found in islice(search, limit):
+                        tally.add(found)
+                    complete = tally.count != limit
+                except OverBudget:
+                    search = None
+            if search is None:
+                table = _from_table(game, view, method, executor)
+                return _selected(table, _Tally(tally.score, tally.keep), limit, remarks)
+    except TimeoutError:
+        remarks.append("Stopped at the time limit.")
+    except KeyboardInterrupt:
+        remarks.append(INTERRUPTED)
+    kept = sorted(tally.kept, key=lambda found: found.joints)
+    return Equilibria(
+        game,
+        view,
+        f"search by {search.method}" if search else "table",
+        complete,
+        tally.count,
+        len(kept),
+        lambda positions: [equilibrium(game, *kept[position]) for position in positions],
+        remark=" ".join(remarks),
+    )
+
+
+def _selected(table: Equilibria, tally: _Tally, limit: int | None, remarks: list[str]) -> Equilibria:
+    count = min(len(table), limit or len(table))
+    table = replace(table, complete=count == len(table), found=count, remark=" ".join(remarks))
+    if tally.score is None or not tally.keep:
+        return replace(table, _length=count * tally.keep)
+    for item in islice(table, count):
+        tally.add(item)
+    return replace(table, _length=len(tally.kept), _page=lambda positions: [tally.kept[p] for p in positions])

@@ -16,9 +16,10 @@ def compiled(function: Function) -> Function:
     return cast("Function", numba.njit(cache=True, nogil=True, error_model="numpy")(function))
 
 
-def inlined(function: Function) -> Function:
-    """A small piece of a kernel, which becomes part of its callers."""
-    return cast("Function", numba.njit(inline="always", error_model="numpy")(function))
+def reordered(function: Function) -> Function:
+    """The same for a sum whose error bound holds in any order, which lets it be vectorised."""
+    options = {"fastmath": {"reassoc", "contract"}, "forceinline": True}
+    return cast("Function", numba.njit(cache=True, error_model="numpy", **options)(function))
 
 
 class _Announcer(event.Listener):  # type: ignore[misc]

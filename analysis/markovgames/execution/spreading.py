@@ -1,11 +1,13 @@
 """The one way in which work is spread: over any `concurrent.futures.Executor`."""
 
 import os
+import signal
 import sys
+import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Executor, Future, ThreadPoolExecutor
-from contextlib import contextmanager
+from concurrent.futures import Executor, Future
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any, TypeVar
 
 Task = TypeVar("Task")
@@ -20,70 +22,65 @@ def cores() -> int:
     return os.cpu_count() or 1
 
 
-class InPlace(Executor):
-    """Runs each task at once, in the caller's thread."""
+class LocalProcesses(Executor):
+    """A pool for work in Python. Unlike the standard one, it needs no `__main__` guard.
 
-    workers = 0
+    For the first `patience` seconds it runs each task in the caller's thread, so that a short job
+    never pays for starting processes.
+    """
+
+    def __init__(self, workers: int | None = None, patience: float = 0.0) -> None:
+        self._wanted = workers or cores()
+        self._start = time.monotonic() + patience
+        self._pool: Any = None
+
+    @property
+    def width(self) -> int:
+        return self._wanted if self._pool else 0
 
     def submit(self, fn: Callable[..., Result], /, *args: Any, **kwargs: Any) -> Future[Result]:
-        future: Future[Result] = Future()
-        future.set_result(fn(*args, **kwargs))
+        if self._pool is None and self._wanted > 1 and time.monotonic() >= self._start:
+            import loky
+
+            alone = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
+            self._pool = loky.ProcessPoolExecutor(self._wanted, initializer=_ignore_interrupts, env=alone)
+        future: Future[Result] = self._pool.submit(fn, *args, **kwargs) if self._pool else Future()
+        if self._pool is None:
+            future.set_result(fn(*args, **kwargs))
         return future
 
-
-@contextmanager
-def local_processes(workers: int | None = None) -> Iterator[Executor]:
-    """A pool for work in Python. Unlike the standard one it needs no `__main__` guard."""
-    if (workers or cores()) == 1:
-        yield InPlace()
-        return
-    import loky
-
-    quiet = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
-    pool = loky.ProcessPoolExecutor(workers or cores(), initializer=_leave_interrupts, env=quiet)
-    try:
-        yield pool
-    finally:
-        pool.shutdown(kill_workers=True)
+    def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
+        """Results that nobody has asked for by now are not wanted, so the workers are killed."""
+        if self._pool:
+            self._pool.shutdown(kill_workers=True)
 
 
-def _leave_interrupts() -> None:
+def _ignore_interrupts() -> None:
     """Ctrl-C reaches the workers too; only the caller should act on it."""
-    import signal
-
     signal.signal(signal.SIGINT, signal.SIG_IGN)
 
 
-def spread(
-    function: Callable[[Task], Result],
-    tasks: Iterable[Task],
-    executor: Executor | None = None,
-    *,
-    local: str = "processes",
-) -> Iterator[Result]:
-    """The results in the order of the tasks, with few tasks in flight at any time.
+def or_local(executor: Executor | None, patience: float = 1.0) -> AbstractContextManager[Executor]:
+    """The caller's executor, which stays open, or else this machine's processes."""
+    return LocalProcesses(patience=patience) if executor is None else nullcontext(executor)
 
-    Without an executor, `local` chooses this machine's "processes", its "threads" (for compiled
-    work, which releases the interpreter lock), or "none" for a job too short to share.
-    """
+
+def spread(
+    function: Callable[[Task], Result], tasks: Iterable[Task], executor: Executor | None
+) -> Iterator[Result]:
+    """The results in the order of the tasks, with few in flight. With no executor, one by one."""
     if executor is None:
-        if local == "none":
-            yield from map(function, tasks)
-            return
-        with ThreadPoolExecutor(cores()) if local == "threads" else local_processes() as pool:
-            yield from spread(function, tasks, pool)
+        yield from map(function, tasks)
         return
-    workers = getattr(executor, "workers", getattr(executor, "_max_workers", 4 * cores()))
     pending: deque[Future[Result]] = deque()
     try:
         for task in tasks:
             pending.append(executor.submit(function, task))
-            if len(pending) > _AHEAD * workers:
+            if len(pending) > _AHEAD * getattr(executor, "width", cores()):
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()
-    except BaseException:
-        if not type(executor).__module__.startswith("loky"):  # which is shut down by force
+    finally:
+        if not isinstance(executor, LocalProcesses):  # whose own shutdown must find them pending
             for future in pending:
                 future.cancel()
-        raise

@@ -133,6 +133,15 @@ class Inequalities:
             held = intersection(held, self.solution(inequality, parameter))
         return held
 
+    def bounds(self, stretch: Interval, parameter: int) -> list[Inequality]:
+        """Linear inequalities for a stretch, if the ends that it includes are rational."""
+        variable = ring(len(self.parameters)).gen(parameter)
+        sides = [(stretch.low, stretch.includes_low, 1), (stretch.high, stretch.includes_high, -1)]
+        closed = [(end, side) for end, included, side in sides if included and end]
+        if not all(end.is_rational for end, _ in closed):
+            return []
+        return [self.nonnegative((variable * end.low.q - end.low.p) * side) for end, side in closed]
+
     def conjunction(self, given: Iterable[Inequality]) -> list[Inequality] | None:
         """All of `given`, less those proved redundant; None if they are proved contradictory.
 

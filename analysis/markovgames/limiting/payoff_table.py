@@ -118,13 +118,10 @@ class PayoffTable:
     def _representatives(self, column: int, indices: Indices) -> Indices:
         """Replace each joint action by the first that has the same transitions and reward."""
         system, own = self.payoffs.sources[column]
-        relevant = [*range(system.time + 1), system.time + 1 + own]
         replaced = indices
         for state, (joints, offsets) in self.grid.by_state.items():
-            rows = system.integers[system.firsts[state] + joints][:, relevant].tolist()
-            first: dict[tuple[int, ...], int] = {}
-            firsts = [first.setdefault(tuple(row), i) for i, row in enumerate(rows)]
-            if len(first) < len(rows):
+            firsts = system.twins(own, system.firsts[state] + joints)
+            if len(set(firsts)) < len(firsts):
                 shift = np.zeros(joints.max() + 1, np.int64)
                 shift[joints] = offsets[firsts] - offsets
                 replaced = replaced + shift[self.grid.joints_at(indices, state)]

@@ -95,7 +95,8 @@ class Equilibria(Displayed, Sequence[Equilibrium]):
     """The pure equilibria of one view. Items are built when they are read.
 
     `complete` says that the game has no others. `found` is how many were found, which is more
-    than the length where only the best, or a count, was asked for; `selection` then says so.
+    than the length where only the best, or a count, was asked for. `remark` says so, or says why
+    the work stopped early.
     """
 
     game: MarkovGame = field(repr=False)
@@ -106,7 +107,7 @@ class Equilibria(Displayed, Sequence[Equilibrium]):
     _length: int = field(repr=False)
     _page: Callable[[range], list[Equilibrium]] = field(repr=False)
     _closest: Callable[[], Verdict] | None = field(default=None, repr=False)
-    selection: str = ""
+    remark: str = ""
 
     @cached_property
     def least_regret(self) -> Verdict | None:

@@ -123,7 +123,7 @@ def streamed_stable(payoffs: Payoffs, view: View, executor: Executor | None) -> 
                 widths = tight
             corners = grid.corners(found.indices, widths).tolist()
             tiles, count = map(partial(grid.tile_around, widths=widths), corners), len(corners)
-        parts = spread(partial(_in_tile, payoffs, grid, group), tiles, executor, local="none")
+        parts = spread(partial(_in_tile, payoffs, grid, group), tiles, executor)
         found = _gathered(track(parts, "Table blocks", count), found)
     assert found is not None
     return found

@@ -141,6 +141,12 @@ class System:
         roundings = sum((2 * m + 2) * (m + 6) for m in range(len(self.states) + 2))
         return (2 * roundings + 8) * 2.0**-53 * 1.01
 
+    def twins(self, column: int, rows: Indices) -> list[int]:
+        """For each of `rows`, the position of the first with the same transitions and reward."""
+        relevant = self.integers[rows][:, [*range(self.time + 1), self.time + 1 + column]]
+        first: dict[tuple[int, ...], int] = {}
+        return [first.setdefault(tuple(row), i) for i, row in enumerate(relevant.tolist())]
+
     def height(self, column: int) -> int:
         """A bound on time * |reward| at any leaf over the integers, by the matrix-tree theorem."""
         totals = self.integers[:, : self.time].sum(axis=1)

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import math
 import sys
+from collections import deque
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,7 +13,7 @@ from numpy.typing import NDArray
 
 from markovgames.chains.evaluation import pure_payoffs
 from markovgames.execution.progress import track
-from markovgames.execution.spreading import spread
+from markovgames.execution.spreading import cores, spread
 from markovgames.limiting.elimination import Nodes, descend, leaves, leaves_from_start, positions
 from markovgames.limiting.grid import Grid
 from markovgames.limiting.system import Arrangement, System, cleared_positively
@@ -111,10 +113,12 @@ def _fill(
             found = _leaves(system, block, matrix, modulus)
             table[:, place] = found if modulus else found[1:] / found[0]
 
-    count = _count(grid, limit)
-    done = spread(fill, grid.runs(limit), local="threads" if count > 2 else "none")
-    for _ in track(done, "Limiting game", count):
-        pass
+    count = _count(grid, limit) if grid.size > limit else 1
+    if count == 1:
+        fill((slice(0, grid.size), grid))
+        return
+    with ThreadPoolExecutor(cores()) as threads:  # numpy and the kernel release the interpreter
+        deque(track(spread(fill, grid.runs(limit), threads), "Limiting game", count), maxlen=0)
 
 
 def _compiled(plan: Arrangement, matrix: Nodes, table: Nodes, first: int, modulus: int | None) -> None:

@@ -80,7 +80,11 @@ def symbolic_cases(
             if all(any(own.meet(old) == own for old in covered) for own in stretches):
                 continue
             covered += stretches
+            if len(stretches) == 1:
+                needed = algebra.bounds(stretches[0], 0) or needed
         defined = nonzero_denominators([found.value, *found.row.values(), *found.column.values()])
+        if len(parameters) == 1 and algebra.solutions(needed, 0) == stretches:
+            defined = ()  # probabilities are bounded on a stretch, so they have no pole there
         cases.append((found, (*map(algebra.relation, needed), *defined)))
         if not cases[-1][1]:
             return cases[-1:]

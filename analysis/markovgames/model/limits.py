@@ -21,6 +21,8 @@ STREAMED_POLICIES = 2**32
 SYMBOLIC_POLICIES = 2**16
 PRINTED_ROWS = 100_000
 DENSE_STATES = 10_000  # in one dense linear solve
+SEARCH_ENTRIES = 5_000_000
+ENUMERATED_POLICIES = 2**36  # of the other agents, in a search with no limit set
 
 
 def spelled(count: int) -> str:

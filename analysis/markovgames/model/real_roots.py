@@ -41,6 +41,16 @@ class Root:
             else:
                 self.high = middle
 
+    def is_root_of(self, polynomial: fmpz_poly) -> bool:
+        return polynomial.gcd(fmpz_poly(list(self.coefficients))).degree() > 0
+
+    def sign_of(self, polynomial: fmpz_poly) -> int:
+        """The sign of a polynomial here: the one that it keeps up to its own next root."""
+        if self.is_root_of(polynomial):
+            return 0
+        following = min((r for r in real_roots(polynomial, None, None) if self < r), default=None)
+        return 1 if polynomial(between(self, following)) > 0 else -1
+
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Root):
             return NotImplemented

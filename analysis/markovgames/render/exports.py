@@ -10,13 +10,13 @@ import msgspec
 from flint import fmpq
 
 from markovgames.execution.progress import track
-from markovgames.execution.spreading import spread
+from markovgames.execution.spreading import or_local, spread
 from markovgames.model.numbers import public, ratio
 from markovgames.model.rational_functions import RationalFunction
 from markovgames.render.document import Block, Bold, Column, Decimals, Labels, Phrase, Quotients, Table
 from markovgames.render.notation import Json, Notation
 
-_SHARED_FROM = 2**20  # rows; a shorter export ends before other processes have started
+_SHARED_FROM = 16  # blocks; fewer are not worth sending elsewhere
 
 
 def _csv_lines(cells: Notation, block: Block) -> bytes:
@@ -26,10 +26,10 @@ def _csv_lines(cells: Notation, block: Block) -> bytes:
 
 def csv_chunks(table: Table, cells: Notation, executor: Executor | None) -> Iterator[bytes]:
     blocks = list(table.blocks)
-    local = "processes" if table.length >= _SHARED_FROM and len(blocks) > 1 else "none"
-    chunks = spread(partial(_csv_lines, cells), blocks, executor if len(blocks) > 1 else None, local=local)
     yield (",".join(map(cells.cell, table.header)) + "\n").encode()
-    yield from track(chunks, "Writing", len(blocks))
+    with or_local(executor) as pool:
+        lines = spread(partial(_csv_lines, cells), blocks, pool if len(blocks) > _SHARED_FROM else None)
+        yield from track(lines, "Writing", len(blocks))
 
 
 def json_chunks(data: Mapping[str, Any], cells: Json) -> Iterator[bytes]:

@@ -50,7 +50,7 @@ def summary(result: Equilibria) -> str:
 def document(result: Equilibria, style: Style) -> Parts:
     require_printable(len(result), "equilibria", ", or --count or --limit N")
     game, items, marks = result.game, list(result), _marks(result)
-    text = phrases.titled(game, f"{summary(result)} {result.selection}".strip())
+    text = phrases.titled(game, f"{summary(result)} {result.remark}".strip())
     if not items:
         yield say(text)
         if result.least_regret:
@@ -118,8 +118,8 @@ def data(result: Equilibria, cells: Notation) -> dict[str, Any]:
         "complete": result.complete,
         "count": result.found,
     }
-    if result.selection:
-        about["selection"] = result.selection
+    if result.remark:
+        about["remark"] = result.remark
     if result.least_regret:
         about["least_regret"] = verdict.data(result.least_regret, cells)
     return about | phrases.assumption_data(game) | {"equilibria": items()}

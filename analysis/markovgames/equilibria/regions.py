@@ -1,0 +1,185 @@
+"""Where each policy is an equilibrium: exactly, along one parameter."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from typing import TYPE_CHECKING, Any
+
+from flint import fmpz_poly
+
+from markovgames.equilibria.choice import simplest_view
+from markovgames.execution.progress import track
+from markovgames.limiting.inequalities import Interval, cells, formulas
+from markovgames.limiting.limiting_game import limiting_game
+from markovgames.limiting.views import view_of
+from markovgames.model.display import Displayed
+from markovgames.model.errors import InputError, SeveralClassesError, listed, require_choice
+from markovgames.model.game import MarkovGame, Outcome
+from markovgames.model.numbers import Number, fraction, total
+from markovgames.model.policies import Joints, Policy, named
+from markovgames.model.rational_functions import Parameter, RationalFunction, variable
+from markovgames.model.real_roots import Root, between, real_roots, univariate
+from markovgames.model.revising import rebuilt
+from markovgames.model.signs import ends, sign
+
+if TYPE_CHECKING:
+    import sympy
+
+Content = tuple[tuple[Joints, ...] | None, str]  # the equilibria, or None and the reason
+
+
+@dataclass(frozen=True)
+class Region:
+    """An interval of the parameter, or one point, with the same equilibria throughout.
+
+    An end is a `Fraction`, a real algebraic sympy number, or sympy's -oo or oo. `equilibria` is
+    None where the game is not defined, and `remark` then says why.
+    """
+
+    low: Fraction | sympy.Expr
+    high: Fraction | sympy.Expr
+    includes_low: bool
+    includes_high: bool
+    equilibria: tuple[Policy, ...] | None
+    remark: str = ""
+
+    def __contains__(self, value: Any) -> bool:
+        above = value >= self.low if self.includes_low else value > self.low
+        return bool(above and (value <= self.high if self.includes_high else value < self.high))
+
+
+@dataclass(frozen=True)
+class Regions(Displayed, Sequence[Region]):
+    """The exact partition of a parameter's range, in increasing order."""
+
+    game: MarkovGame = field(repr=False)
+    view: str
+    parameter: str
+    regions: tuple[Region, ...]
+
+    def __len__(self) -> int:
+        return len(self.regions)
+
+    def __getitem__(self, index: Any) -> Any:
+        return self.regions[index]
+
+
+def _sign_on(number: RationalFunction, cell: Interval) -> int | None:
+    """On a cell with no root of the formula inside; None at a pole."""
+    top, bottom = (univariate(part, 0) for part in (number.numerator, number.denominator))
+    if not cell.includes_low:
+        point = between(cell.low, cell.high)
+        return sign(top(point) * bottom(point))
+    assert cell.low is not None
+    if cell.low.is_root_of(bottom):
+        return None
+    return cell.low.sign_of(top * bottom)
+
+
+def _without(game: MarkovGame, vanishing: set[RationalFunction]) -> MarkovGame:
+    """The game without the transitions that vanish at some point; at that point it is the same.
+
+    Their probability goes to a transition that stays, so that rows still sum to 1 identically.
+    """
+
+    def row(to: Mapping[int, Number]) -> dict[int, Number]:
+        kept = {state: chance for state, chance in to.items() if chance not in vanishing}
+        kept[min(kept)] += total(chance for chance in to.values() if chance in vanishing)
+        return kept
+
+    outcomes = tuple(tuple(Outcome(row(o.to), o.reward) for o in own) for own in game.outcomes)
+    return replace(game, outcomes=outcomes, start=game.start and row(game.start))
+
+
+def _stretches(game: MarkovGame, view: str, method: str) -> dict[Joints, list[Interval]]:
+    table = limiting_game(game, simplest_view(game, view, method))
+    algebra, by_policy = table.conditions
+    return {table.seats.grid.joints(i): algebra.solutions(own, 0) for i, own in by_policy.items()}
+
+
+def _contents(game: MarkovGame, view: str, method: str) -> Iterator[tuple[Interval, Content]]:
+    """The range cut wherever an equilibrium starts or ends, or the structure of the game changes."""
+    span = ends(game.parameters[0])
+    chances, rewards = formulas(game)
+    lines: list[fmpz_poly] = [univariate(x.numerator * x.denominator, 0) for x in chances]
+    lines += [univariate(x.denominator, 0) for x in rewards]
+    special = {root for line in lines for root in real_roots(line, *span)}
+    stretches = _stretches(game, view, method)
+    whole = Interval(*(None if end is None else Root.of(end) for end in span))
+    turns = {end for own in stretches.values() for stretch in own for end in stretch[:2]}
+    cut = cells(whole, special | {end for end in turns - set(whole[:2]) if end})
+    return ((cell, _content(game, view, method, stretches, cell)) for cell in track(cut, "Regions", len(cut)))
+
+
+def _content(
+    game: MarkovGame, view: str, method: str, stretches: Mapping[Joints, list[Interval]], cell: Interval
+) -> Content:
+    chances, rewards = formulas(game)
+    signs = {number: _sign_on(number, cell) for number in chances}
+    vanishing = {number for number, own in signs.items() if own == 0}
+    if None in signs.values() or any(_sign_on(reward, cell) is None for reward in rewards):
+        return None, "a formula divides by zero"
+    if -1 in signs.values() or vanishing & {1 - discount for discount in game.discounts or ()}:
+        return None, "a probability or discount is out of range"
+    if vanishing and not game.discounts:
+        try:
+            stretches = _stretches(_without(game, vanishing), view, method)
+        except SeveralClassesError:
+            return None, "a policy has several recurrent classes, and the game has no initial state"
+    return tuple(sorted(j for j, own in stretches.items() if any(s.meet(cell) for s in own))), ""
+
+
+def _end(root: Root | None, side: int) -> Any:
+    if root is not None and root.is_rational:
+        return fraction(root.low)
+    import sympy
+
+    if root is None:
+        return side * sympy.oo
+    polynomial = sympy.Poly(root.coefficients[::-1], sympy.Symbol("x"))
+    return sympy.CRootOf(polynomial, root.index, radicals=True)
+
+
+def with_free_discount(game: MarkovGame) -> MarkovGame:
+    """A numeric game with a parameter `discount`, between 0 and 1, as every agent's discount."""
+    game.require_numeric("varying the discount")
+    parameters = (Parameter("discount", Fraction(0), Fraction(1)),)
+    return rebuilt(game, discount=variable(0, parameters), parameters=parameters)
+
+
+def require_parameters(game: MarkovGame, count: int, job: str) -> None:
+    if len(game.parameters) != count:
+        names = listed(parameter.name for parameter in game.parameters)
+        advice = "fix the others with --set" if len(game.parameters) > count else "declare more under [parameters]"
+        raise InputError(f"{job}; this game has {names or 'none'}: {advice}")
+
+
+def regions(
+    game: MarkovGame, view: str = "agent", *, over_discount: bool = False, method: str = "auto"
+) -> Regions:
+    """The equilibria for every value of a game's one free parameter, or of its discount.
+
+    The method "table" uses the view's own definition even where Theorem 3 offers a shortcut.
+
+    >>> import markovgames as mg
+    >>> [(str(r.low), len(r.equilibria)) for r in regions(mg.load("vrancx-parametric"))]
+    [('0', 2), ('1/2', 4)]
+    """
+    require_choice("method", method, ["auto", "table"])
+    if over_discount:
+        game = with_free_discount(game)
+    require_parameters(game, 1, "regions needs exactly one free parameter, or --over-discount")
+    view_of(game, view)
+    merged: list[tuple[Interval, Content]] = []
+    for cell, content in _contents(game, view, method):
+        if merged and merged[-1][1] == content:
+            before = merged.pop()[0]
+            cell = cell._replace(low=before.low, includes_low=before.includes_low)
+        merged.append((cell, content))
+    found = [
+        Region(_end(low, -1), _end(high, 1), *included, joints and tuple(named(game, j) for j in joints), remark)
+        for (low, high, *included), (joints, remark) in merged
+    ]
+    return Regions(game, view, game.parameters[0].name, tuple(found))
