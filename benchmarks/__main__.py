@@ -3,7 +3,16 @@
 import sys
 from importlib import import_module
 
-GROUPS = ["tables", "verification", "symbolic", "minimax", "learning", "search", "files", "commands"]
+GROUPS = [
+    "tables",
+    "verification",
+    "symbolic",
+    "minimax",
+    "learning",
+    "search",
+    "files",
+    "commands",
+]
 
 
 def seconds(value):
@@ -19,9 +28,17 @@ def figure(value):
 
 for group in sys.argv[1:] or GROUPS:
     print(f"\n## {group.capitalize()}\n")
-    print("| Job | Ours | Peer | Peer's time | Ratio | Target | Note |\n|---|--:|---|--:|--:|--:|---|")
+    print(
+        "| Job | Ours | Peer | Peer's time | Ratio | Target | Note |\n|---|--:|---|--:|--:|--:|---|"
+    )
     for job, ours, name, peer, target, note in import_module(f"benchmarks.{group}").run():
         missed = "**missed**" if target and peer / ours < target else ""
         against = [name, seconds(peer), figure(peer / ours)] if name else ["", "", ""]
-        cells = [job, seconds(ours), *against, figure(target) if target else "", f"{missed} {note}".strip()]
+        cells = [
+            job,
+            seconds(ours),
+            *against,
+            figure(target) if target else "",
+            f"{missed} {note}".strip(),
+        ]
         print(f"| {' | '.join(cells)} |", flush=True)

@@ -9,14 +9,18 @@ import markovgames as mg
 
 def fractions(weights):
     """Rows of whole weights as rows of probabilities."""
-    return np.frompyfunc(Fraction, 2, 1)(weights.astype(object), weights.sum(-1, keepdims=True).astype(object))
+    return np.frompyfunc(Fraction, 2, 1)(
+        weights.astype(object), weights.sum(-1, keepdims=True).astype(object)
+    )
 
 
 def dense_arrays(states, agents=2, actions=2, seed=0):
     """Weights from 1 to 99 on every transition, and rewards from 0 to 99."""
     rng = np.random.default_rng(seed)
     shape = (actions,) * agents
-    return rng.integers(0, 100, (states, agents, *shape)), rng.integers(1, 100, (states, *shape, states))
+    return rng.integers(0, 100, (states, agents, *shape)), rng.integers(
+        1, 100, (states, *shape, states)
+    )
 
 
 def dense(states, agents=2, actions=2, seed=0, team=False, **options):

@@ -17,14 +17,21 @@ def run():
         path = Path(folder, "game.toml")
         mg.save(games.planted_dense(30), path)
         note = f"{len(mg.pure_equilibria(mg.load(path))):,} equilibria"
-        yield limit("Dense, planted, 30 states, whole command", timed(lambda: command("equilibria", path)), 5, note)
+        yield limit(
+            "Dense, planted, 30 states, whole command",
+            timed(lambda: command("equilibria", path)),
+            5,
+            note,
+        )
         mg.save(games.planted_dense(100), path)
         first = timed(lambda: command("equilibria", path, "--limit", 1))
         yield limit("First equilibrium of 100 states, whole command", first, 10)
     team = games.dense(20, team=True)
     found = len(mg.pure_equilibria(team))
     each = timed(lambda: list(mg.pure_equilibria(team))) / found
-    yield limit("Team game, 20 states, each equilibrium", each, 1 / 2000, f"{1 / each:,.0f} a second")
+    yield limit(
+        "Team game, 20 states, each equilibrium", each, 1 / 2000, f"{1 / each:,.0f} a second"
+    )
     mg.pure_equilibria(games.sparse("ring", 8), method="replies")
     for family in "ring", "queue", "grid", "slow":
         took, found = once(lambda family=family: mg.pure_equilibria(games.sparse(family, 20)))

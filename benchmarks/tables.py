@@ -80,14 +80,20 @@ def run():
             path.write_text("".join(",".join(map(str, row)) + "\n" for row in found))
 
         ours = timed(lambda: mg.save(mg.limiting_game(game), path))
-        yield Line("Every exact entry of 9 states to CSV", ours, PEER, flint_seconds(game, write), 5)
+        yield Line(
+            "Every exact entry of 9 states to CSV", ours, PEER, flint_seconds(game, write), 5
+        )
     matrix = games.fractions(np.random.default_rng(0).integers(1, 100, (100, 100)))
     yield chain_line("Dense chain, 100 states", matrix.tolist(), 1 / 1.5)
     rng = random.Random(0)
     rows = [{} for _ in range(2000)]
     for state, row in enumerate(rows):
         up, down = Fraction(rng.randint(10, 45), 100), Fraction(rng.randint(10, 45), 100)
-        for target, chance in (min(state + 1, 1999), up), (max(state - 1, 0), down), (state, 1 - up - down):
+        for target, chance in (
+            (min(state + 1, 1999), up),
+            (max(state - 1, 0), down),
+            (state, 1 - up - down),
+        ):
             row[target] = row.get(target, 0) + chance
     yield chain_line("Birth-death chain, 2,000 states", rows, 10)
 
@@ -102,4 +108,6 @@ def chain_line(job, rows, target):
         system[0, i] = 1
     side = fmpq_mat(size, 1, [1] + [0] * (size - 1))
     ours = timed(chain.stationary_distribution)
-    return Line(job, ours, "a dense FLINT solve", timed(lambda: system.solve(side), warm=False), target)
+    return Line(
+        job, ours, "a dense FLINT solve", timed(lambda: system.solve(side), warm=False), target
+    )

@@ -108,14 +108,20 @@ class Plain:
             shares = long_run(self.matrix(policy), [1] + [0] * (len(policy) - 1))
             paid = [self.rewards[s][play] for s, play in enumerate(policy)]
             found[policy] = tuple(
-                sum(share * r[k] for share, r in zip(shares, paid, strict=True)) for k in self.agents
+                sum(share * r[k] for share, r in zip(shares, paid, strict=True))
+                for k in self.agents
             )
         return found
 
     def deviations(self, policy, view):
         """(agent, policy) for everything that one player of the view can do alone."""
         for other in self.policies:
-            moved = [(s, k) for s in range(len(policy)) for k in self.agents if other[s][k] != policy[s][k]]
+            moved = [
+                (s, k)
+                for s in range(len(policy))
+                for k in self.agents
+                if other[s][k] != policy[s][k]
+            ]
             movers = {"agent": {k for _, k in moved}, "superagent": {s for s, _ in moved}}
             if len(movers.get(view, moved)) == 1:
                 yield moved[0][1], other

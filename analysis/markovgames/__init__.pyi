@@ -18,8 +18,8 @@ from .learning.experiments import learn as learn
 from .limiting.distributions import stationary_distributions as stationary_distributions
 from .limiting.graphs import transition_graph as transition_graph
 from .limiting.limiting_game import limiting_game as limiting_game
-from .minimax.matrix_games import minimax as minimax
 from .minimax.matrix_games import linear_program as linear_program
+from .minimax.matrix_games import minimax as minimax
 from .minimax.solving import solve as solve
 from .model.errors import InputError as InputError
 from .model.errors import MarkovGamesError as MarkovGamesError
@@ -27,6 +27,7 @@ from .model.errors import SeveralClassesError as SeveralClassesError
 from .model.errors import TooLargeError as TooLargeError
 from .model.game import MarkovGame as MarkovGame
 from .model.policies import Policy as Policy
+from .render.output import plot as plot
 from .render.output import render as render
 from .render.output import save as save
 from .render.output import to_records as to_records

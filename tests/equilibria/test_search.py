@@ -40,7 +40,9 @@ def test_search_meets_the_definition(kind, compiled):
     for seed in range(20):
         plain = plain_game(seed, kind, most=48)
         whole = [tuple(range(len(plain.shapes)))]
-        if not plain.discounts and any(recurrent_classes(plain.matrix(p)) != whole for p in plain.policies):
+        if not plain.discounts and any(
+            recurrent_classes(plain.matrix(p)) != whole for p in plain.policies
+        ):
             with pytest.raises(mg.InputError, match=r"irreducible.*never leaves"):
                 mg.pure_equilibria(plain.game(), method="search")
             continue
@@ -70,7 +72,10 @@ def test_search_equals_the_table_on_larger_games(kind):
 @pytest.mark.parametrize("family", ["ring", "queue", "grid", "slow"])
 def test_search_equals_the_table_on_sparse_games(family):
     for seed in range(3):
-        for game in games.sparse(family, 9, seed), games.sparse(family, 9, seed).with_discount("0.9"):
+        for game in (
+            games.sparse(family, 9, seed),
+            games.sparse(family, 9, seed).with_discount("0.9"),
+        ):
             wanted = listed(mg.limiting_game(game).equilibria())
             assert all(listed(found) == wanted for found in methods(game))
 
@@ -104,7 +109,9 @@ def test_a_game_beyond_the_table(large):
     found = mg.pure_equilibria(large)
     assert (found.method, found.complete) == ("search by boxes", True)
     policy = np.random.default_rng(0).integers(0, 2, (20, 2))
-    assert {f"s{s}": list(map(str, play)) for s, play in enumerate(policy)} in [e.policy for e in found]
+    assert {f"s{s}": list(map(str, play)) for s, play in enumerate(policy)} in [
+        e.policy for e in found
+    ]
     for item in found[:5]:
         verdict = mg.judge(large, item.policy)
         assert (verdict.is_equilibrium, verdict.payoffs) == (True, item.payoffs)
@@ -134,7 +141,9 @@ def test_early_results_are_listed_once(monkeypatch):
     game = games.dense(14, team=True)
     streamed = [item.policy for item in mg.stream_equilibria(game, method="boxes")]
     assert len(streamed) > 10
-    assert sorted(map(str, streamed)) == [str(item.policy) for item in mg.pure_equilibria(game, method="replies")]
+    assert sorted(map(str, streamed)) == [
+        str(item.policy) for item in mg.pure_equilibria(game, method="replies")
+    ]
 
 
 def test_the_first_equilibrium_of_a_hundred_states():
@@ -172,13 +181,19 @@ def test_the_table_takes_over_from_a_search_with_too_many_ties(monkeypatch):
     game = games.tied(7, "both")
     found = mg.pure_equilibria(game)
     assert (found.method, len(found)) == ("table", 4**7)
-    assert len({item.policy for item in mg.stream_equilibria(game)}) == sum(1 for _ in mg.stream_equilibria(game)) == 4**7
+    assert (
+        len({item.policy for item in mg.stream_equilibria(game)})
+        == sum(1 for _ in mg.stream_equilibria(game))
+        == 4**7
+    )
 
 
 def test_a_large_reducible_game_is_refused_with_its_witness():
     rewards, weights = games.dense_arrays(20)
     weights[0, 1, 1, 1:] = 0
     game = mg.MarkovGame.from_arrays(rewards, games.fractions(weights))
-    with pytest.raises(mg.InputError, match=r"too many for a table.*s0: \(1, 1\).*never leaves \{s0\}"):
+    with pytest.raises(
+        mg.InputError, match=r"too many for a table.*s0: \(1, 1\).*never leaves \{s0\}"
+    ):
         mg.pure_equilibria(game)
     assert mg.pure_equilibria(game.with_discount(Fraction(1, 2))).complete

@@ -66,21 +66,27 @@ def test_deviations_gain_the_most(games):
                 move = table.deviation(plain.named(policy))
                 assert (move.gain if move else 0) == most
                 if move:
-                    allowed = {plain.named(b): plain.table[b][k] for k, b in plain.deviations(policy, view)}
+                    allowed = {
+                        plain.named(b): plain.table[b][k] for k, b in plain.deviations(policy, view)
+                    }
                     assert allowed[move.policy] == move.after
 
 
 def test_least_regret_where_there_is_no_equilibrium(path):
     seen = 0
     for seed in range(40):
-        plain = plain_game(seed, ["dense", "ties", "close", "ring"][seed % 4], 16, 2, 2, False, True)
+        plain = plain_game(
+            seed, ["dense", "ties", "close", "ring"][seed % 4], 16, 2, 2, False, True
+        )
         for view in "agent", "automata":
             found = mg.limiting_game(plain.game(), view).equilibria()
             if found:
                 assert found.least_regret is None
                 continue
             seen += 1
-            assert found.least_regret.regret == min(max(plain.gains(p, view)) for p in plain.policies)
+            assert found.least_regret.regret == min(
+                max(plain.gains(p, view)) for p in plain.policies
+            )
     assert seen >= 8
 
 
@@ -91,14 +97,20 @@ def test_streamed_table_gives_the_same_equilibria(games, monkeypatch):
     for plain in games[:12]:
         for view in views(plain.game()):
             found = mg.limiting_game(plain.game(), view).equilibria()
-            strict = {plain.named(p): all(g < 0 for g in plain.gains(p, view)) for p in plain.equilibria(view)}
+            strict = {
+                plain.named(p): all(g < 0 for g in plain.gains(p, view))
+                for p in plain.equilibria(view)
+            }
             assert {e.policy: e.strict for e in found} == strict
             assert all(e.pareto_optimal is None for e in found)
 
 
 def test_distributions(games):
     for plain in games:
-        found = [(row.policy, list(row.distribution.values())) for row in mg.stationary_distributions(plain.game())]
+        found = [
+            (row.policy, list(row.distribution.values()))
+            for row in mg.stationary_distributions(plain.game())
+        ]
         assert found == [
             (plain.named(p), distribution(plain.matrix(p), members))
             for p in plain.policies
@@ -120,9 +132,15 @@ def test_without_a_start_several_classes_are_named():
     for seed in range(30):
         plain = plain_game(seed, "sparse")
         table = mg.limiting_game(plain.game(initial=None))
-        split = [str(plain.named(p)) for p in plain.policies if len(recurrent_classes(plain.matrix(p))) > 1]
+        split = [
+            str(plain.named(p))
+            for p in plain.policies
+            if len(recurrent_classes(plain.matrix(p))) > 1
+        ]
         if not split:
-            assert {e.policy for e in table.equilibria()} == set(map(plain.named, plain.equilibria()))
+            assert {e.policy for e in table.equilibria()} == set(
+                map(plain.named, plain.equilibria())
+            )
             continue
         refused += 1
         with pytest.raises(mg.SeveralClassesError, match=r"recurrent classes, \{s") as error:
@@ -138,7 +156,10 @@ def test_discounted_equilibria_are_markov_perfect():
         perfect = {
             plain.named(p): [list(own) for own in zip(*values[p], strict=True)]
             for p in plain.policies
-            if all(np.all(np.array(values[b][k]) <= values[p][k]) for k, b in plain.deviations(p, "agent"))
+            if all(
+                np.all(np.array(values[b][k]) <= values[p][k])
+                for k, b in plain.deviations(p, "agent")
+            )
         }
         found = mg.limiting_game(plain.game()).equilibria()
         assert {e.policy: list(map(list, e.values.values())) for e in found} == perfect
@@ -154,7 +175,9 @@ def test_a_tie_modulo_one_prime_is_not_a_tie(path):
 
 def test_a_table_past_the_limit_is_refused_at_once():
     size = 17
-    game = mg.MarkovGame.from_arrays(np.zeros((size, 2, 2, 2)), np.full((size, 2, 2, size), 1 / size))
+    game = mg.MarkovGame.from_arrays(
+        np.zeros((size, 2, 2, 2)), np.full((size, 2, 2, size), 1 / size)
+    )
     assert game.policy_count > limits.STREAMED_POLICIES
     with pytest.raises(mg.TooLargeError, match=r"17,179,869,184 policies.*`equilibria`"):
         mg.limiting_game(game)

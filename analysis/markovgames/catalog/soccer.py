@@ -96,11 +96,15 @@ def soccer(width: int = 5, height: int = 4, discount: Any = "9/10") -> MarkovGam
 
     def draft(state: int) -> Draft:
         moves = []
-        for (i, a_first), (j, b_first) in product(enumerate(after[0][state]), enumerate(after[1][state])):
+        for (i, a_first), (j, b_first) in product(
+            enumerate(after[0][state]), enumerate(after[1][state])
+        ):
             one = a_first if a_first < 0 else after[1][a_first][j]
             moves.append(move(one, b_first if b_first < 0 else after[0][b_first][i]))
         return Draft(positions[state].name, [tuple(MOVES)] * 2, moves)
 
     initial = {positions[state].name: fmpq(1, 2) for state in kick_off}
     drafts = list(map(draft, range(len(positions))))
-    return build_game(["A", "B"], drafts, discount=discount, initial=initial, title=TITLE, parameters=())
+    return build_game(
+        ["A", "B"], drafts, discount=discount, initial=initial, title=TITLE, parameters=()
+    )

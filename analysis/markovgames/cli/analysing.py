@@ -1,11 +1,12 @@
-"""The commands that analyse a game's pure policies."""
+"""The commands that analyse one game."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
-from typer import Option
+from typer import Exit, Option
 
 import markovgames as mg
 from markovgames.cli.options import (
+    Certificate,
     GameName,
     Output,
     Plot,
@@ -13,8 +14,9 @@ from markovgames.cli.options import (
     Reading,
     Spreading,
     View,
+    tell,
 )
-from markovgames.model.errors import located
+from markovgames.model.errors import InputError, located
 
 
 def report(game: GameName, reading: Reading, output: Output, plot: Plot = None) -> None:
@@ -60,9 +62,128 @@ def table(
         output.show(result, deviations=deviations)
 
 
-def equilibria(game: GameName, reading: Reading, output: Output, view: View = "agent") -> None:
-    """All pure equilibria."""
-    output.prepare([game])
+def equilibria(
+    game: GameName,
+    reading: Reading,
+    output: Output,
+    spreading: Spreading,
+    view: View = "agent",
+    method: Annotated[
+        str, Option(metavar="M", help="auto, table, search, or one search: boxes or replies.")
+    ] = "auto",
+    limit: Annotated[int | None, Option(metavar="N", help="Stop after N equilibria.")] = None,
+    time_limit: Annotated[
+        float | None, Option(metavar="SECONDS", help="Stop then, with what was found.")
+    ] = None,
+    count: Annotated[bool, Option("--count", help="Only count them.")] = False,
+    best: Annotated[
+        str | None, Option(metavar="welfare|AGENT", help="Keep only the best by this.")
+    ] = None,
+    stream: Annotated[
+        bool, Option("--stream", help="Print each as a line of JSON as soon as it is found.")
+    ] = False,
+    policy: PolicyText = None,
+    certificate: Certificate = None,
+) -> None:
+    """All pure equilibria; or with --policy, whether that is one and who gains by leaving it."""
+    output.prepare([game], certificate)
+    listing = [limit, time_limit, count, best]
+    if policy is not None and any([*listing, stream]):
+        raise InputError("--policy judges one policy, so it takes no options for a list")
+    if stream and any([*listing[1:], certificate, output.output]):
+        raise InputError(
+            "--stream prints to standard output, and of the other list options takes only --limit"
+        )
+    model = reading.load(game)
+    with spreading.executor() as executor, located(game):
+        if stream:
+            from markovgames.render.layouts.equilibria import json_lines
+
+            for line in json_lines(
+                mg.stream_equilibria(model, view, method=method, executor=executor),
+                limit,
+                output.decimals,
+            ):
+                output.write(None, [line])
+            return
+        result: Any
+        if policy is not None:
+            result = mg.judge(model, policy, view)
+        else:
+            stops: dict[str, Any] = {"limit": limit, "time_limit": time_limit}
+            result = mg.pure_equilibria(
+                model, view, method=method, best=best, count_only=count, executor=executor, **stops
+            )
+        output.certify(result, certificate)
+        output.show(result)
+    if policy is None and not result.complete:
+        from markovgames.equilibria.choice import INTERRUPTED
+
+        tell(f"The list is incomplete. {result.remark}".strip())
+        raise Exit(130 if INTERRUPTED in result.remark else 0)
+
+
+def regions(
+    game: GameName,
+    reading: Reading,
+    output: Output,
+    spreading: Spreading,
+    view: View = "agent",
+    over_discount: Annotated[
+        bool, Option("--over-discount", help="Vary the discount from 0 to 1.")
+    ] = False,
+    grid: Annotated[
+        int | None, Option(metavar="N", help="For two parameters: an N by N phase diagram.")
+    ] = None,
+    plot: Plot = None,
+) -> None:
+    """The equilibria as a parameter varies: exact intervals for one, a grid for two."""
+    output.prepare([game], plot)
+    model = reading.load(game)
+    with spreading.executor() as executor, located(game):
+        result: object
+        if grid is not None or (
+            len(model.parameters) == 2 and (plot or output.form() in ("png", "svg", "pdf"))
+        ):
+            result = mg.phase_diagram(
+                model, view, grid=40 if grid is None else grid, executor=executor
+            )
+        else:
+            result = mg.regions(model, view, over_discount=over_discount)
+        output.draw(result, plot)
+        output.show(result)
+
+
+def solve(
+    game: GameName,
+    reading: Reading,
+    output: Output,
+    tolerance: Annotated[
+        str, Option(metavar="T", help="The widest bounds on a value that is not exact.")
+    ] = "1e-9",
+    method: Annotated[str, Option(metavar="M", help="auto or value-iteration.")] = "auto",
+    program: Annotated[
+        bool, Option("--program", help="Print a matrix game's linear program.")
+    ] = False,
+    policy: PolicyText = None,
+    certificate: Certificate = None,
+    plot: Plot = None,
+) -> None:
+    """The value of a zero-sum game, or the optimum of an MDP or team game.
+
+    GAME may also be a bare payoff matrix. With --policy: each agent's best response to it, and
+    its exploitability.
+    """
+    output.prepare([game], certificate, plot)
     model = reading.load(game)
     with located(game):
-        output.show(mg.pure_equilibria(model, view))
+        result: object
+        if program:
+            result = mg.linear_program(model)
+        elif policy is not None:
+            result = mg.exploitability(model, policy)
+        else:
+            result = mg.solve(model, tolerance=tolerance, method=method)
+        output.certify(result, certificate)
+        output.draw(result, plot)
+        output.show(result)

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 import markovgames as mg
-from markovgames.cli import analysing, converting
+from markovgames.cli import analysing, converting, learning, verifying
 from markovgames.cli.options import grouped, tell
 from markovgames.cli.progress import Display
 from markovgames.execution.progress import listening
@@ -26,6 +26,14 @@ for command in (
     analysing.stationary,
     analysing.table,
     analysing.equilibria,
+    analysing.regions,
+    analysing.solve,
+    verifying.verify,
+    verifying.theorem3,
+    verifying.check,
+    learning.learn,
+    converting.convert,
+    converting.schema,
 ):
     app.command()(grouped(command))
 

@@ -2,6 +2,7 @@
 
 import functools
 import inspect
+import json
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, nullcontext
@@ -35,7 +36,9 @@ def grouped(command: Callable[..., None]) -> Callable[..., None]:
     own = inspect.signature(command).parameters.values()
     groups = {p.name: p.annotation for p in own if is_dataclass(p.annotation)}
     fields = {name: inspect.signature(group).parameters for name, group in groups.items()}
-    flat = [p for p in own if p.name not in groups] + [p for f in fields.values() for p in f.values()]
+    flat = [p for p in own if p.name not in groups] + [
+        p for f in fields.values() for p in f.values()
+    ]
 
     @functools.wraps(command)
     def run(**given: Any) -> None:
@@ -89,7 +92,8 @@ class Output:
         ),
     ] = None
     output: Annotated[
-        Path | None, Option("--output", "-o", metavar="FILE", help="Write here, whole or not at all.")
+        Path | None,
+        Option("--output", "-o", metavar="FILE", help="Write here, whole or not at all."),
     ] = None
     check: Annotated[
         bool, Option("--check", help="Write nothing; exit with 1 if a file is out of date.")
@@ -99,12 +103,16 @@ class Output:
     ] = None
     caption: Annotated[str | None, Option(metavar="TEXT", help="Of the first table.")] = None
     label: Annotated[str | None, Option(metavar="KEY", help="Of the first LaTeX table.")] = None
-    standalone: Annotated[
-        bool, Option("--standalone", help="A whole LaTeX or HTML document.")
-    ] = False
+    standalone: Annotated[bool, Option("--standalone", help="A whole LaTeX or HTML document.")] = (
+        False
+    )
 
     def prepare(self, inputs: Iterable[str | Path] = (), *others: Path | None) -> None:
         """Refuse, before any work, outputs that would fail or would destroy another file in use."""
+        from markovgames.formats.dispatch import WRITTEN
+        from markovgames.render.document import Style
+        from markovgames.render.output import PICTURES
+
         if self.check and self.output is None:
             raise InputError("--check compares with a file; name it with -o")
         seen = [Path(name).resolve() for name in inputs if Path(name).is_file()]
@@ -112,10 +120,14 @@ class Output:
             if path.resolve() in seen:
                 raise InputError(f"{path} is already an input or output of this command")
             if not self.check and (path.is_dir() or not path.resolve().parent.is_dir()):
-                raise InputError(f"{path}: cannot be written: it needs a file name in a folder that exists")
+                raise InputError(
+                    f"{path}: cannot be written: it needs a file name in a folder that exists"
+                )
             seen.append(path.resolve())
+        if self.form() not in (*PICTURES, *WRITTEN, "junit"):
+            Style(self.form(), self.decimals, label=self.label)
 
-    def form(self, *more: str) -> str:
+    def form(self) -> str:
         """The format: as given, or by the file's suffix where that names one, or text."""
         from markovgames.formats.dispatch import WRITTEN
         from markovgames.render.document import FORMATS
@@ -124,7 +136,7 @@ class Output:
         if self.format is not None:
             return SUFFIXES.get(self.format.lower(), self.format.lower())
         suffix = format_of(self.output or "")
-        return suffix if suffix in (*FORMATS, *PICTURES, *WRITTEN, *more) else "text"
+        return suffix if suffix in (*FORMATS, *PICTURES, *WRITTEN, "junit") else "text"
 
     def show(self, result: object, **options: Any) -> None:
         from markovgames.render.output import chunks, notes_of
@@ -143,6 +155,15 @@ class Output:
                 raise InputError(f"{path}: a picture must end in .png, .svg or .pdf")
             self.write(path, chunks(result, format_of(path)))
 
+    def certify(self, result: Any, path: Path | None) -> None:
+        if path is not None:
+            proof = mg.certificate(result)
+            self.write(path, [json.dumps(proof, ensure_ascii=False, indent=1).encode() + b"\n"])
+            if proof.get("complete") is False:
+                tell(
+                    "The certificate proves each equilibrium listed, but not that there are no others."
+                )
+
     def write(self, path: Path | None, content: Iterator[bytes] | list[bytes]) -> None:
         from markovgames.formats.files import holds, write_file
 
@@ -152,15 +173,15 @@ class Output:
         elif not self.check:
             write_file(path, content)
         elif not holds(path, content):
-            tell(f"{path} is {'out of date' if path.exists() else 'missing'}; run again without --check")
+            tell(
+                f"{path} is {'out of date' if path.exists() else 'missing'}; run again without --check"
+            )
             raise Exit(1)
 
 
 @dataclass(frozen=True)
 class Spreading:
-    workers: Annotated[
-        int | None, Option(metavar="N", min=1, help="Use N local processes.")
-    ] = None
+    workers: Annotated[int | None, Option(metavar="N", min=1, help="Use N local processes.")] = None
     scheduler: Annotated[
         str | None, Option(metavar="ADDRESS", help="Use a Dask scheduler on a trusted network.")
     ] = None

@@ -34,7 +34,9 @@ def _tightened(problem: tuple[Any, ...], allowed: Any, box: Floats) -> bool:
                     if not allowed[row]:
                         break
                     other, c = others[change], columns[change]
-                    centre, spread = _enclosure(moves[c, other], moves[c, row], middle[c], radius[c])
+                    centre, spread = _enclosure(
+                        moves[c, other], moves[c, row], middle[c], radius[c]
+                    )
                     if rewards[c, other] - rewards[c, row] + centre - spread > margin:
                         allowed[row], dropped = False, True
             for c in range(len(rewards)):

@@ -51,7 +51,9 @@ class Boxes:
         pins, radii = [], []
         for own, paid in zip(moves, rewards, strict=True):
             tried = [pin for pin in (own.mean(axis=0), own.min(axis=0)) if pin.sum() > 1e-9]
-            proved = [(r, pin) for pin in tried if (r := _radius(space, abs(own - pin), paid)) is not None]
+            proved = [
+                (r, pin) for pin in tried if (r := _radius(space, abs(own - pin), paid)) is not None
+            ]
             if not proved:
                 return None
             radius, pin = min(proved, key=lambda pair: pair[0].sum())
@@ -72,7 +74,9 @@ class Boxes:
         boxes = np.resize(self.boxes, (len(allowed), *self.boxes.shape[1:]))
         leaves = np.empty((1 + TASK_COST // space.confirmation_cost, states), np.int64)
         budget = 1 + TASK_COST // node_cost
-        depth, found, visited = explore(self.problem, allowed, boxes, len(self.allowed), leaves, budget)
+        depth, found, visited = explore(
+            self.problem, allowed, boxes, len(self.allowed), leaves, budget
+        )
         halves = [part for part in np.array_split(np.arange(depth), 2) if len(part)]
         return Step(
             space.confirmed(leaves[:found].tolist()),

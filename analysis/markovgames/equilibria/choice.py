@@ -45,11 +45,15 @@ def _search(
         return None
     tabular = size <= limits.STREAMED_POLICIES
     try:
-        return Search(game, view, method, executor, size * _TABLE_COST if tabular else math.inf, patient)
+        return Search(
+            game, view, method, executor, size * _TABLE_COST if tabular else math.inf, patient
+        )
     except MarkovGamesError as error:
         if tabular:
             return None
-        raise relocated(error, f"{limits.spelled(size)} policies are too many for a table") from None
+        raise relocated(
+            error, f"{limits.spelled(size)} policies are too many for a table"
+        ) from None
 
 
 def simplest_view(game: MarkovGame, view: str, method: str) -> str:
@@ -60,7 +64,9 @@ def simplest_view(game: MarkovGame, view: str, method: str) -> str:
 
 def _from_table(game: MarkovGame, view: str, method: str, executor: Executor | None) -> Equilibria:
     found = limiting_game(game, simplest_view(game, view, method), executor=executor).equilibria()
-    return found if found.view == view else replace(found, view=view, method="table, with Theorem 3")
+    return (
+        found if found.view == view else replace(found, view=view, method="table, with Theorem 3")
+    )
 
 
 def stream_equilibria(
@@ -77,7 +83,9 @@ def stream_equilibria(
             return
         except OverBudget:
             pass
-    yield from (item for item in _from_table(game, view, method, executor) if item.policy not in seen)
+    yield from (
+        item for item in _from_table(game, view, method, executor) if item.policy not in seen
+    )
 
 
 @dataclass
@@ -163,11 +171,15 @@ def pure_equilibria(
     )
 
 
-def _selected(table: Equilibria, tally: _Tally, limit: int | None, remarks: list[str]) -> Equilibria:
+def _selected(
+    table: Equilibria, tally: _Tally, limit: int | None, remarks: list[str]
+) -> Equilibria:
     count = min(len(table), limit or len(table))
     table = replace(table, complete=count == len(table), found=count, remark=" ".join(remarks))
     if tally.score is None or not tally.keep:
         return replace(table, _length=count * tally.keep)
     for item in islice(table, count):
         tally.add(item)
-    return replace(table, _length=len(tally.kept), _page=lambda positions: [tally.kept[p] for p in positions])
+    return replace(
+        table, _length=len(tally.kept), _page=lambda positions: [tally.kept[p] for p in positions]
+    )

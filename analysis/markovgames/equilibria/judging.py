@@ -75,7 +75,9 @@ def verdict_on(
     if agents is not None:
         seats = View(view, tuple(p for p in seats.players if p.agent in agents), seats.grid)
     before = mixed_payoffs(game, mixture)
-    changes: Iterable[Change] = (_agent_changes if view == "agent" else _local_changes)(game, mixture, seats)
+    changes: Iterable[Change] = (_agent_changes if view == "agent" else _local_changes)(
+        game, mixture, seats
+    )
     best, most = None, before[0] * 0
     for player, agent, moved in changes:
         after = mixed_payoffs(game, moved)[agent]

@@ -70,5 +70,7 @@ def phase_diagram(
     numbers: dict[Phase, int] = {}
     with or_local(executor) as pool:
         lines = track(spread(partial(_line, game, view, x), y, pool), "Grid lines", grid)
-        cells = tuple(tuple(numbers.setdefault(own, len(numbers)) for own in line) for line in lines)
+        cells = tuple(
+            tuple(numbers.setdefault(own, len(numbers)) for own in line) for line in lines
+        )
     return PhaseDiagram(game, view, x, y, cells, tuple(numbers))

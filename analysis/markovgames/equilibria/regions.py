@@ -110,11 +110,18 @@ def _contents(game: MarkovGame, view: str, method: str) -> Iterator[tuple[Interv
     whole = Interval(*(None if end is None else Root.of(end) for end in span))
     turns = {end for own in stretches.values() for stretch in own for end in stretch[:2]}
     cut = cells(whole, special | {end for end in turns - set(whole[:2]) if end})
-    return ((cell, _content(game, view, method, stretches, cell)) for cell in track(cut, "Regions", len(cut)))
+    return (
+        (cell, _content(game, view, method, stretches, cell))
+        for cell in track(cut, "Regions", len(cut))
+    )
 
 
 def _content(
-    game: MarkovGame, view: str, method: str, stretches: Mapping[Joints, list[Interval]], cell: Interval
+    game: MarkovGame,
+    view: str,
+    method: str,
+    stretches: Mapping[Joints, list[Interval]],
+    cell: Interval,
 ) -> Content:
     chances, rewards = formulas(game)
     signs = {number: _sign_on(number, cell) for number in chances}
@@ -152,7 +159,11 @@ def with_free_discount(game: MarkovGame) -> MarkovGame:
 def require_parameters(game: MarkovGame, count: int, job: str) -> None:
     if len(game.parameters) != count:
         names = listed(parameter.name for parameter in game.parameters)
-        advice = "fix the others with --set" if len(game.parameters) > count else "declare more under [parameters]"
+        advice = (
+            "fix the others with --set"
+            if len(game.parameters) > count
+            else "declare more under [parameters]"
+        )
         raise InputError(f"{job}; this game has {names or 'none'}: {advice}")
 
 
@@ -179,7 +190,13 @@ def regions(
             cell = cell._replace(low=before.low, includes_low=before.includes_low)
         merged.append((cell, content))
     found = [
-        Region(_end(low, -1), _end(high, 1), *included, joints and tuple(named(game, j) for j in joints), remark)
+        Region(
+            _end(low, -1),
+            _end(high, 1),
+            *included,
+            joints and tuple(named(game, j) for j in joints),
+            remark,
+        )
         for (low, high, *included), (joints, remark) in merged
     ]
     return Regions(game, view, game.parameters[0].name, tuple(found))

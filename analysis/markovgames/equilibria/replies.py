@@ -41,7 +41,10 @@ class Tied:
     def run(self, space: SearchSpace) -> Step:
         stop = min(self.stop, self.first + 1 + TASK_COST // space.confirmation_cost)
         bases = list(map(len, self.rows))
-        policies = (list(map(list.__getitem__, self.rows, _digits(n, bases))) for n in range(self.first, stop))
+        policies = (
+            list(map(list.__getitem__, self.rows, _digits(n, bases)))
+            for n in range(self.first, stop)
+        )
         rest = [replace(self, **part) for part in _halves(stop, self.stop)]
         return Step(space.confirmed(policies), rest, (stop - self.first) * space.confirmation_cost)
 
@@ -59,7 +62,9 @@ class Replies:
         """The agent with the most policies replies, unless its reward is the same everywhere."""
         own = [math.prod(counts) for counts in zip(*space.shapes, strict=True)]
         cares = [bool(system.scaled_rates.span[c]) for system, c in space.payoffs.sources]
-        agent = max(range(len(own)), key=lambda k: (own[k] ** cares[space.payoffs.column_of[k]], -k))
+        agent = max(
+            range(len(own)), key=lambda k: (own[k] ** cares[space.payoffs.column_of[k]], -k)
+        )
         return cls(agent, 0, math.prod(own) // own[agent])
 
     @staticmethod
@@ -71,7 +76,10 @@ class Replies:
         count = min(self.stop - self.first, 1 + TASK_COST // self.unit_cost(space))
         if self.stop <= _COMPILED_FROM and not self.first:
             indices = [_digits(number, list(map(len, lines))) for number in range(count)]
-            candidates, unsettled = [], [[own[i, 0] for own, i in zip(lines, at, strict=True)] for at in indices]
+            candidates, unsettled = (
+                [],
+                [[own[i, 0] for own, i in zip(lines, at, strict=True)] for at in indices],
+            )
         else:
             count, candidates, unsettled = self._sifted(space, lines, count)
         found, tasks = space.confirmed(candidates), []
@@ -95,7 +103,16 @@ class Replies:
         column = space.payoffs.column_of[self.agent]
         system, own_column = space.payoffs.sources[column]
         twins = np.array(system.twins(own_column, np.arange(len(system.rows))))
-        problem = (tuple(space.changes), padded, options, own_counts, twins, column, self.agent, *space.floats)
+        problem = (
+            tuple(space.changes),
+            padded,
+            options,
+            own_counts,
+            twins,
+            column,
+            self.agent,
+            *space.floats,
+        )
         room = MOST_TWINS + TASK_COST // space.confirmation_cost // 4
         out = np.empty((room, len(lines) + 1), np.int64)
         written, done = sift(problem, np.array(_digits(self.first, options.tolist())), count, out)
@@ -105,7 +122,9 @@ class Replies:
     def _exact_replies(self, space: SearchSpace, lines: list[Any], rows: Sequence[int]) -> Tied:
         """Every best reply to what the others do in `rows`. Any mix of tied actions is one."""
         game = space.game
-        own_lines = [own[(own == row).any(axis=1)][0].tolist() for own, row in zip(lines, rows, strict=True)]
+        own_lines = [
+            own[(own == row).any(axis=1)][0].tolist() for own, row in zip(lines, rows, strict=True)
+        ]
         choices = [list(outcomes) for outcomes in game.outcomes]
         for state, line, first in zip(space.states, own_lines, space.first.tolist(), strict=False):
             choices[state] = [game.outcomes[state][row - first] for row in line]

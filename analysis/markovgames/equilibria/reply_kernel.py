@@ -91,7 +91,9 @@ def sift(problem: tuple[Any, ...], digits: Integers, count: int, out: Integers) 
         for _ in range(_ITERATIONS):
             for state in range(size):
                 rows[state] = lines[state, digits[state], actions[state]]
-            gain, error, anchor = _evaluate(rates[column], rewards[column], rows, anchor, work, vectors)
+            gain, error, anchor = _evaluate(
+                rates[column], rewards[column], rows, anchor, work, vectors
+            )
             h, moved, sure, tied = vectors[0], False, True, 1
             for state in range(size):
                 best, copies = 1e-13 * (1 + abs(h[state])), 0
@@ -100,7 +102,9 @@ def sift(problem: tuple[Any, ...], digits: Integers, count: int, out: Integers) 
                     if twins[row] == twins[rows[state]]:
                         copies += 1
                         continue
-                    advantage = rewards[column, row] + _drift(rates[column, row], h, h[state]) - gain
+                    advantage = (
+                        rewards[column, row] + _drift(rates[column, row], h, h[state]) - gain
+                    )
                     sure = sure and advantage < -error
                     if advantage > best:
                         best, actions[state], moved = advantage, action, True
@@ -129,7 +133,12 @@ def sift(problem: tuple[Any, ...], digits: Integers, count: int, out: Integers) 
 
 @compiled
 def _next_twins(
-    lines: Integers, counts: Integers, twins: Integers, digits: Integers, actions: Integers, rows: Integers
+    lines: Integers,
+    counts: Integers,
+    twins: Integers,
+    digits: Integers,
+    actions: Integers,
+    rows: Integers,
 ) -> None:
     """Step round the actions that are identical to the present ones, like an odometer."""
     for state in range(len(rows)):
@@ -161,7 +170,9 @@ def _others_may_stay(
             for change in range(starts[rows[state]], starts[rows[state] + 1]):
                 if columns[change] == c and agents[change] != agent:
                     if not evaluated:
-                        gain, error, _ = _evaluate(rates[c], rewards[c], rows, anchor, work, vectors)
+                        gain, error, _ = _evaluate(
+                            rates[c], rewards[c], rows, anchor, work, vectors
+                        )
                         evaluated = True
                     row, h = others[change], vectors[0]
                     if rewards[c, row] + _drift(rates[c, row], h, h[state]) - gain > error:

@@ -47,7 +47,9 @@ class Changes(NamedTuple):
 def require_searchable(game: MarkovGame) -> None:
     game.require_numeric("the search")
     entries = sum(len(game.outcomes[s]) for s in game.action_states) * len(game.action_states)
-    limits.require_within(entries, limits.SEARCH_ENTRIES, "joint actions times action states in a search")
+    limits.require_within(
+        entries, limits.SEARCH_ENTRIES, "joint actions times action states in a search"
+    )
     if game.discounts is None and (witness := reducible_witness(game)):
         raise InputError(
             f"the search needs an irreducible or discounted game, but under {witness.policy}, play "
@@ -120,7 +122,9 @@ class SearchSpace:
     def _equations(self) -> list[tuple[list[list[Any]], fmpz_mat, list[list[Any]], fmpz_mat]]:
         """time * gain + out * h[here] - weights . h = reward, with the gain in place of h[0] = 0."""
 
-        def equations(system: System) -> tuple[list[list[Any]], fmpz_mat, list[list[Any]], fmpz_mat]:
+        def equations(
+            system: System,
+        ) -> tuple[list[list[Any]], fmpz_mat, list[list[Any]], fmpz_mat]:
             left = -system.integers[:, : system.time]
             left[np.arange(len(left)), self.own_state] -= left.sum(axis=1)
             left[:, 0] = system.integers[:, system.time]
@@ -137,7 +141,9 @@ class SearchSpace:
     def _confirmed(self, rows: Sequence[int]) -> Found | None:
         gains, advantages = [], []
         for lefts, matrix, rights, sides in self._equations:
-            solved = fmpz_mat([lefts[row] for row in rows]).solve(fmpz_mat([rights[row] for row in rows]))
+            solved = fmpz_mat([lefts[row] for row in rows]).solve(
+                fmpz_mat([rights[row] for row in rows])
+            )
             numerators, denominator = solved.numer_denom()
             gains += [solved[0, column] for column in range(solved.ncols())]
             advantages += (sides * denominator - matrix * numerators).transpose().tolist()

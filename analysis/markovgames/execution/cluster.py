@@ -19,7 +19,9 @@ def cluster(address: str) -> Iterator[Executor]:
     try:
         from distributed import Client
     except ImportError:
-        raise ConnectionError('a scheduler needs the cluster extra: pip install ".[cluster]"') from None
+        raise ConnectionError(
+            'a scheduler needs the cluster extra: pip install ".[cluster]"'
+        ) from None
     try:
         client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:

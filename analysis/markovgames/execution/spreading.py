@@ -43,7 +43,9 @@ class LocalProcesses(Executor):
             import loky
 
             alone = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
-            self._pool = loky.ProcessPoolExecutor(self._wanted, initializer=_ignore_interrupts, env=alone)
+            self._pool = loky.ProcessPoolExecutor(
+                self._wanted, initializer=_ignore_interrupts, env=alone
+            )
         future: Future[Result] = self._pool.submit(fn, *args, **kwargs) if self._pool else Future()
         if self._pool is None:
             future.set_result(fn(*args, **kwargs))

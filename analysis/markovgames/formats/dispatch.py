@@ -39,8 +39,10 @@ class Written(NamedTuple):
     lost: list[str]
 
 
-def written_game(game: MarkovGame, form: str, to_state: bool = False) -> Written:
-    """`to_state` chooses that form of sGameSolver's table over the one with `phi_` columns."""
+def written_game(
+    game: MarkovGame, form: str, to_state: bool = False, outcomes: bool = False
+) -> Written:
+    """`to_state` chooses that form of sGameSolver's table, and `outcomes` that form of .nfg."""
     if form in ("toml", "json"):
         from markovgames.formats.game_writer import json_text, toml_text
 
@@ -48,7 +50,7 @@ def written_game(game: MarkovGame, form: str, to_state: bool = False) -> Written
     if form == "nfg":
         from markovgames.formats.gambit import game_nfg
 
-        return Written(*game_nfg(game))
+        return Written(*game_nfg(game, outcomes))
     if form in WRITTEN:
         from markovgames.formats.sgamesolver import written_table
 

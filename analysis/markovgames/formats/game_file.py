@@ -119,7 +119,9 @@ def _state(table: Any, number: int) -> tuple[schema.State, list[Any]]:
     name = table.get("name") if isinstance(table, dict) else None
     with located(f"state {quoted(str(name))}" if name is not None else f"state number {number}"):
         own = schema.known_keys(table, schema.State)
-        return schema.checked(own, schema.State, outcomes=[]), _each(own.get("outcomes", []), "outcomes")
+        return schema.checked(own, schema.State, outcomes=[]), _each(
+            own.get("outcomes", []), "outcomes"
+        )
 
 
 def _draft(
@@ -193,4 +195,6 @@ def _move(line: schema.Line, agents: int, states: Mapping[str, int], origin: str
     reward: Any = [0] * agents if line.reward is None else line.reward
     if isinstance(reward, dict):
         reward = {state: several(row) for state, row in indexed(reward).items()}
-    return Move(indexed(to), reward if isinstance(reward, dict) else several(reward), line.end, origin)
+    return Move(
+        indexed(to), reward if isinstance(reward, dict) else several(reward), line.end, origin
+    )

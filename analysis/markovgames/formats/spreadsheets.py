@@ -1,4 +1,216 @@
-"""placeholder"""
+"""Cells of CSV, text and xlsx files, and the numbers that people and spreadsheets put in them."""
+
+from __future__ import annotations
+
+import csv
+import datetime
+import io
+import re
+import warnings
+import zipfile
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from typing import Any, NamedTuple
+
+from flint import fmpq
+
+from markovgames.model import limits
+from markovgames.model.errors import InputError, MarkovGamesError, quoted
+from markovgames.model.numbers import plain_text, rational
+
+_FORMULA_STARTS = ("=", "+", "-", "@")
+_SIGN = "[-+\N{MINUS SIGN}\N{EN DASH}]?"
+_NUMBER = re.compile(
+    rf"{_SIGN}\s*(?=[.,]?[0-9])[0-9.,]+(?:[eE]{_SIGN}[0-9]+)?(?:\s*/\s*[0-9]+|\s*%)?"
+)
+_GROUPED = re.compile(
+    rf"{_SIGN}[1-9][0-9]{{0,2}}([.,])[0-9]{{3}}(?:\1[0-9]{{3}})*(?:([.,])[0-9]*)?"
+)
+_MONTH = r"(?:jan|feb|m[aä]r|mrz|apr|ma[iy]|jun|jul|aug|sep|o[ck]t|nov|de[cz])[a-z]{0,6}\.?"
+_DATE = re.compile(
+    rf"\d{{1,4}}([-/.])\d{{1,2}}\1\d{{1,4}}(?:[ T][\d:]+)?|0\d/\d\d?|\d\d?/0\d"
+    rf"|\d\d?\.?[- ]{_MONTH}(?:[- ]\d+)?|{_MONTH}[- ]\d+",
+    re.IGNORECASE,
+)
+_NOT_FINITE = re.compile(r"[-+]?(?:nan|inf|infinity|n/?a|#[a-z/0]+[!?]?)", re.IGNORECASE)
+_SAMPLE = 50  # lines that decide the separator
+
+
+class Row(NamedTuple):
+    """A row that is not empty. A cell is stripped text, or a float or date from a workbook."""
+
+    number: int
+    cells: list[Any]
+
+
+class Sheet(NamedTuple):
+    rows: list[Row]
+    separator: str  # " " for any white space; "" in a workbook
+
+
 def guarded(text: str) -> str:
     """Text that a spreadsheet will not run as a formula."""
-    return f"'{text}" if len(text) > 1 and text.lstrip("'").startswith(("=", "+", "-", "@")) else text
+    risky = text.lstrip("' ").startswith(_FORMULA_STARTS) and text != "-"
+    return f"'{text}" if risky and not _NUMBER.fullmatch(text) else text
+
+
+def label(cell: Any, sheet: Sheet) -> str:
+    """A cell as a name; the inverse of `guarded`."""
+    text = str(cell)
+    return text[1:] if sheet.separator and text[:1] == "'" and guarded(text[1:]) == text else text
+
+
+def looks_numeric(cell: Any) -> bool:
+    """A number, or something that stands where one was meant."""
+    return not isinstance(cell, str) or any(
+        p.fullmatch(cell) for p in (_NUMBER, _DATE, _NOT_FINITE)
+    )
+
+
+def _rows(lines: Iterable[Iterable[Any]]) -> list[Row]:
+    rows = []
+    for number, line in enumerate(lines, 1):
+        cells = [cell.strip() if type(cell) is str else cell for cell in line]
+        while cells and cells[-1] == "":
+            cells.pop()
+        if cells:
+            rows.append(Row(number, cells))
+    return rows
+
+
+def _split(text: str, separator: str) -> Iterator[list[str]]:
+    lines = io.StringIO(text, newline="")
+    spaced = (line.replace("\t", " ").strip() for line in lines)
+    try:
+        yield from csv.reader(
+            spaced if separator == " " else lines, delimiter=separator, skipinitialspace=True
+        )
+    except csv.Error as error:
+        raise InputError(f"not a readable table: {error}") from None
+
+
+def text_sheets(text: str) -> Iterator[Sheet]:
+    """The text under each separator that splits most of its lines, the likeliest first."""
+    if declared := re.match(r"sep=([,;\t|])\s*\n", text, re.IGNORECASE):  # Excel's own hint
+        yield Sheet(_rows(_split("\n" + text[declared.end() :], declared[1])), declared[1])
+        return
+    for separator in "\t;,| ":
+        sample = list(islice(filter(any, _split(text, separator)), _SAMPLE))
+        if (
+            separator == " "
+            or (sample and len(sample[-1]) > 1)
+            or 2 * sum(len(s) > 1 for s in sample) > len(sample)
+        ):
+            yield Sheet(_rows(_split(text, separator)), separator)
+
+
+def workbook_sheets(data: bytes) -> dict[str, Sheet]:
+    """The sheets that are not empty. A formula counts as the value that was saved with it."""
+    import openpyxl
+
+    def cell(value: Any) -> Any:
+        kept = isinstance(value, float | datetime.date | datetime.time | datetime.timedelta)
+        return "" if value is None else value if kept else str(value)
+
+    sheets = {}
+    try:
+        unpacked = sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(data)).infolist())
+        limits.require_within(unpacked, 2 * limits.FILE_BYTES, "unpacked bytes")
+        with warnings.catch_warnings(action="ignore"):  # about styles, which do not matter here
+            for sheet in openpyxl.load_workbook(io.BytesIO(data), True, data_only=True).worksheets:
+                sheet.reset_dimensions()  # type: ignore[attr-defined]
+                sheets[sheet.title] = Sheet(_rows(map(cell, row) for row in sheet.values), "")
+    except MarkovGamesError:
+        raise
+    except Exception as error:  # openpyxl lets through whatever its zip and XML parsers raise
+        raise InputError(f"not a readable xlsx workbook: {error}") from None
+    return {name: sheet for name, sheet in sheets.items() if sheet.rows}
+
+
+class NumberReader:
+    """Reads a table's numbers. Its other cells decide whether 1,234 has a decimal comma."""
+
+    def __init__(self, sheet: Sheet, cells: Iterable[Any]) -> None:
+        self.separator = sheet.separator
+        self.cells = cells
+        self.known: dict[Any, fmpq] = {}
+        self._marks: set[str] | None = None
+
+    def __call__(self, cell: Any) -> fmpq:
+        if cell not in self.known:
+            self.known[cell] = rational(
+                cell if isinstance(cell, float) else self._plain(str(cell), cell)
+            )
+        return self.known[cell]
+
+    def _plain(self, text: str, cell: Any) -> str:
+        grouped = _GROUPED.fullmatch(text)
+        if not isinstance(cell, str) or (not grouped and _DATE.fullmatch(text)):
+            raise InputError(
+                f"{quoted(text)} is a date. A spreadsheet turns a fraction such as 1/3 into one; "
+                "type it again in a cell that is formatted as text"
+            )
+        if not _NUMBER.fullmatch(text):
+            raise InputError(f"{quoted(text)} is not a number" if text else "the cell is empty")
+        if grouped and (grouped[2] or text.count(grouped[1]) > 1):
+            text = text.replace(grouped[1], "") if grouped[1] != grouped[2] else text
+        elif grouped and not self._is_decimal(grouped[1]):
+            raise InputError(
+                f"in {quoted(text)}, {grouped[1]!r} may mark decimals or thousands; write "
+                f"{text.replace(grouped[1], '')} or {text}0"
+            )
+        return text.replace(",", ".")
+
+    def _is_decimal(self, mark: str) -> bool:
+        if self._marks is None:
+            texts = {cell for cell in self.cells if isinstance(cell, str)}
+            sure = [
+                text for text in texts if _NUMBER.fullmatch(text) and not _GROUPED.fullmatch(text)
+            ]
+            self._marks = {own for text in sure for own in ".," if own in text}
+        if self._marks:
+            return self._marks == {mark}
+        return mark == "." and self.separator != ";"
+
+
+def csv_bytes(rows: Iterable[Sequence[str | fmpq]], separator: str) -> bytes:
+    text = io.StringIO()
+    writer = csv.writer(text, delimiter=separator, lineterminator="\n")
+    writer.writerows(
+        [guarded(c) if isinstance(c, str) else plain_text(c) for c in row] for row in rows
+    )
+    return text.getvalue().encode()
+
+
+def workbook_bytes(rows: Sequence[Sequence[str | fmpq]]) -> bytes:
+    """The same bytes for the same rows. Text is stored as text, even if it starts with =."""
+    import openpyxl
+    from openpyxl.cell import WriteOnlyCell
+
+    limits.require_within(len(rows), 2**20, "rows in a sheet", "write CSV")
+    limits.require_within(len(rows[0]), 2**14, "columns in a sheet", "use --to-state")
+    book = openpyxl.Workbook(write_only=True)
+    sheet = book.create_sheet("game")
+
+    def cell(value: Any) -> Any:
+        if isinstance(value, fmpq):
+            text = plain_text(value)
+            value = float(text) if len(text) <= 10 and "/" not in text else text
+        if isinstance(value, float):
+            return value
+        limits.require_within(len(value), 2**15 - 1, "characters in a cell", "write CSV")
+        made = WriteOnlyCell(sheet, value or None)
+        made.data_type = "s"
+        return made
+
+    for row in rows:
+        sheet.append(list(map(cell, row)))
+    saved, fixed = io.BytesIO(), io.BytesIO()
+    book.save(saved)
+    with zipfile.ZipFile(saved) as source, zipfile.ZipFile(fixed, "w") as target:
+        for name in source.namelist():
+            content = source.read(name)
+            if name == "docProps/core.xml":
+                content = re.sub(rb"<dcterms:(\w+) .*?</dcterms:\1>", b"", content)
+            target.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
+    return fixed.getvalue()

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from markovgames.execution.progress import track
 from markovgames.limiting.inequalities import ALWAYS, Inequalities, Inequality
-from markovgames.limiting.views import View, split
 from markovgames.limiting.payoff_table import Payoffs
+from markovgames.limiting.views import View, split
 from markovgames.limiting.walks import Ratios
 
 

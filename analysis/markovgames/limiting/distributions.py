@@ -67,7 +67,9 @@ class Distributions(Displayed):
         if self.mixture is None:
             return None
         joints = pure_joints(self.game, self.mixture)
-        return named_mixture(self.game, self.mixture) if joints is None else named(self.game, joints)
+        return (
+            named_mixture(self.game, self.mixture) if joints is None else named(self.game, joints)
+        )
 
     def blocks(self) -> Iterator[Callable[[], Block]]:
         game = self.game

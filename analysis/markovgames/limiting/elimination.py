@@ -30,9 +30,7 @@ def _merged(nodes: Nodes) -> Nodes:
     return nodes.reshape(*nodes.shape[:2], -1)
 
 
-def descend(
-    nodes: Nodes, counts: Sequence[int], levels: int, modulus: int | None = None
-) -> Nodes:
+def descend(nodes: Nodes, counts: Sequence[int], levels: int, modulus: int | None = None) -> Nodes:
     """Eliminate the first `levels` of the states, which have `counts` rows. The last is an anchor.
 
     Floats are divided by `out`. Integers and polynomials are multiplied by it, and divided by the

@@ -87,12 +87,12 @@ class Grid:
             for own, actions, stride in zip(self.axes, self.ranges, self.strides, strict=True)
         )
 
-    def lifted(self, part: Grid, indices: Indices) -> Indices:
-        """Our indices for some policies of a smaller box."""
-        lifted = np.zeros_like(indices)
-        for position, stride in enumerate(self.strides):
-            lifted += (part.actions(indices, position) - self.ranges[position].start) * stride
-        return lifted
+    def renumbered(self, other: Grid, indices: Indices) -> Indices:
+        """Our indices for some policies of a box within ours, whose axes may be in another order."""
+        ours = np.zeros_like(indices)
+        for own, actions, stride in zip(self.axes, self.ranges, self.strides, strict=True):
+            ours += (other.actions(indices, other.axes.index(own)) - actions.start) * stride
+        return ours
 
     def widths(self, limit: int, whole: Collection[int] = ()) -> list[int]:
         """The shape of tiles with about `limit` policies at most, that never cut `whole` axes.

@@ -27,7 +27,12 @@ class Interval(NamedTuple):
     includes_high: bool = False
 
     def meet(self, other: Interval) -> Interval | None:
-        low, includes_low, high, includes_high = self.low, self.includes_low, self.high, self.includes_high
+        low, includes_low, high, includes_high = (
+            self.low,
+            self.includes_low,
+            self.high,
+            self.includes_high,
+        )
         if other.low == low:
             includes_low &= other.includes_low
         elif low is None or (other.low is not None and low < other.low):
@@ -36,7 +41,12 @@ class Interval(NamedTuple):
             includes_high &= other.includes_high
         elif high is None or (other.high is not None and other.high < high):
             high, includes_high = other.high, other.includes_high
-        if low is None or high is None or low < high or (low == high and includes_low & includes_high):
+        if (
+            low is None
+            or high is None
+            or low < high
+            or (low == high and includes_low & includes_high)
+        ):
             return Interval(low, high, includes_low, includes_high)
         return None
 
@@ -109,7 +119,9 @@ class Inequalities:
         return used.pop() if len(used) == 1 else None
 
     def whole(self, parameter: int) -> Interval:
-        low, high = (None if end is None else Root.of(end) for end in ends(self.parameters[parameter]))
+        low, high = (
+            None if end is None else Root.of(end) for end in ends(self.parameters[parameter])
+        )
         return Interval(low, high)
 
     def solution(self, inequality: Inequality, parameter: int) -> list[Interval]:
@@ -166,9 +178,14 @@ class Inequalities:
                 single.setdefault(parameter, []).append(inequality)
         for parameter, own in single.items():
             for inequality in list(own):
-                if self.solutions([i for i in own if i != inequality], parameter) == held[parameter]:
+                if (
+                    self.solutions([i for i in own if i != inequality], parameter)
+                    == held[parameter]
+                ):
                     own.remove(inequality)
-        return [inequality for parameter in sorted(single) for inequality in single[parameter]] + list(mixed)
+        return [
+            inequality for parameter in sorted(single) for inequality in single[parameter]
+        ] + list(mixed)
 
     def relation(self, inequality: Inequality) -> sympy.Basic:
         """As sympy writes it; a linear one is solved for its parameter."""

@@ -71,7 +71,9 @@ def walk(
             count, weights, batch = counts[level], len(counts) - level, old.shape[2]
             rows, columns = old.shape[0] - count, old.shape[1] - (2 if weights == 2 else 1)
             flat = front[: rows * columns * count * batch]
-            _eliminate(old, flat.reshape(rows, columns, count, batch), out, weights, modulus, inverse)
+            _eliminate(
+                old, flat.reshape(rows, columns, count, batch), out, weights, modulus, inverse
+            )
             old = flat.reshape(rows, columns, count * batch)
             front, back = back, front
         batch = old.shape[2]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from concurrent.futures import Executor
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -36,11 +36,16 @@ class LimitingGame(Displayed, Mapping[Policy, tuple[Exact, ...]]):
     game: MarkovGame = field(repr=False)
     view: str
     seats: View = field(repr=False)
+    payoffs: Payoffs = field(repr=False)
     executor: Executor | None = field(default=None, repr=False)
 
     @cached_property
     def table(self) -> PayoffTable:
-        return PayoffTable(Payoffs(self.game), self.seats.grid)
+        return PayoffTable(self.payoffs, self.seats.grid)
+
+    def in_view(self, view: str) -> LimitingGame:
+        """The same game's table in another view."""
+        return replace(self, view=view, seats=view_of(self.game, view))
 
     @property
     def players(self) -> tuple[str, ...]:
@@ -74,9 +79,8 @@ class LimitingGame(Displayed, Mapping[Policy, tuple[Exact, ...]]):
         return zip(self, self.values(), strict=True)
 
     def values(self) -> Iterator[tuple[Exact, ...]]:  # type: ignore[override]
-        payoffs = self.table.payoffs
         for _, block in self.seats.grid.runs(EXACT_BLOCK):
-            yield from map(publics, payoffs.numbers(payoffs.block(block)))
+            yield from map(publics, self.payoffs.numbers(self.payoffs.block(block)))
 
     def policy(self, index: int) -> Policy:
         return named(self.game, self.seats.grid.joints(index))
@@ -85,23 +89,23 @@ class LimitingGame(Displayed, Mapping[Policy, tuple[Exact, ...]]):
         """The payoffs of some policies, given in increasing order, in the library's own types."""
         if self.game.parameters:
             columns = [Ratios(tops[indices], bottoms[indices]) for tops, bottoms in self.formulas]
-            return self.table.payoffs.numbers(columns)
-        return self.table.payoffs.numbers(self.table.exact(indices))
+            return self.payoffs.numbers(columns)
+        return self.payoffs.numbers(self.table.exact(indices))
 
     @cached_property
     def formulas(self) -> list[Ratios]:
         """The whole table of a parametric game, over polynomials."""
-        return self.table.payoffs.block(self.seats.grid)
+        return self.payoffs.block(self.seats.grid)
 
     @cached_property
     def conditions(self) -> Conditions:
-        return equilibrium_conditions(self.table.payoffs, self.seats, self.formulas)
+        return equilibrium_conditions(self.payoffs, self.seats, self.formulas)
 
     @cached_property
     def stable(self) -> Stable:
         if self.is_held and self.executor is None:
             return stable(self.table, self.seats.players)
-        return streamed_stable(self.table.payoffs, self.seats, self.executor)
+        return streamed_stable(self.payoffs, self.seats, self.executor)
 
     @cached_property
     def _pareto(self) -> Mask:
@@ -154,7 +158,10 @@ class LimitingGame(Displayed, Mapping[Policy, tuple[Exact, ...]]):
             reply = marks.best_reply(self.table, player, index)
             old, new = before[player.agent], self.numbers(np.array([reply]))[0][player.agent]
             if new - old > ZERO:
-                yield new - old, Deviation(player.name, self.policy(reply), public(old), public(new))
+                yield (
+                    new - old,
+                    Deviation(player.name, self.policy(reply), public(old), public(new)),
+                )
 
     def deviation(self, policy: Any) -> Deviation | None:
         """The deviation from a pure policy that gains most; None at an equilibrium."""
@@ -163,7 +170,9 @@ class LimitingGame(Displayed, Mapping[Policy, tuple[Exact, ...]]):
         return max(self.improvements(index), key=lambda pair: pair[0], default=(0, None))[1]
 
     def verdict(self, policy: Any) -> Verdict:
-        strategies = named_mixture(self.game, as_mixture(self.game, parse_joints(self.game, policy)))
+        strategies = named_mixture(
+            self.game, as_mixture(self.game, parse_joints(self.game, policy))
+        )
         return Verdict(self.game, self.view, strategies, self[policy], self.deviation(policy))
 
     def to_numpy(self, dtype: Any = float) -> np.ndarray:
@@ -199,4 +208,4 @@ def limiting_game(
     else:
         limit, advice = limits.STREAMED_POLICIES, "`equilibria` can search without the table"
     limits.require_within(game.policy_count, limit, "policies in a table", advice)
-    return LimitingGame(game, view, seats, executor)
+    return LimitingGame(game, view, seats, Payoffs(game), executor)

@@ -75,13 +75,17 @@ def least_regret(table: PayoffTable, players: Sequence[Player]) -> int:
         _, own, after = lines.shape
         replies = candidates + (action[candidates] - candidates // after % own) * after
         values = table.values(lines.column, np.append(replies, candidates))
-        exact = [max(r, a - b) for r, a, b in zip(exact, values, values[len(exact) :], strict=False)]
+        exact = [
+            max(r, a - b) for r, a, b in zip(exact, values, values[len(exact) :], strict=False)
+        ]
     return int(candidates[exact.index(min(exact))])
 
 
 def best_reply(table: PayoffTable, player: Player, index: int) -> int:
     """The first best policy on a player's line through `index`. It computes that line alone."""
     _, own, after = split(table.grid, player)
-    line = PayoffTable(table.payoffs, table.grid.tile_around(index, table.grid.widths(1, player.axes)))
+    line = PayoffTable(
+        table.payoffs, table.grid.tile_around(index, table.grid.widths(1, player.axes))
+    )
     best = int(stable(line, [player]).indices[0])
     return index + (best - index // after % own) * after

@@ -81,7 +81,9 @@ class PayoffTable:
             first = int(self.grid.corners(indices[done : done + 1], widths)[0])
             tile = self.grid.tile_around(first, widths)
             stop = int(np.searchsorted(indices, first + tile.size))
-            columns = self._within(slice(first, first + tile.size), tile, indices[done:stop] - first)
+            columns = self._within(
+                slice(first, first + tile.size), tile, indices[done:stop] - first
+            )
             for target, column in zip(found, columns, strict=True):
                 target[0, done:stop], target[1, done:stop] = column
             done = stop
@@ -134,7 +136,9 @@ class PayoffTable:
         cluster = np.cumsum(opens) - 1
         leader = np.flatnonzero(opens)[cluster]
         doubtful = np.flatnonzero(~opens & (values > 0))
-        doubtful = doubtful[~self._proved_tied(column, policies[doubtful], policies[leader[doubtful]])]
+        doubtful = doubtful[
+            ~self._proved_tied(column, policies[doubtful], policies[leader[doubtful]])
+        ]
         if not len(doubtful):
             return cluster
         needed = np.union1d(doubtful, leader[doubtful])
@@ -150,7 +154,11 @@ class PayoffTable:
     def _proved_tied(self, column: int, left: Indices, right: Indices) -> Mask:
         """Where r1 t2 - r2 t1 is a multiple of primes whose product is beyond its size."""
         system, own = self.payoffs.sources[column]
-        if system.anchor is not None and len(left) and _worth_residues(len(left), self.grid.size, 4):
+        if (
+            system.anchor is not None
+            and len(left)
+            and _worth_residues(len(left), self.grid.size, 4)
+        ):
             passes = (2 * system.height(own)).bit_length() // 30 + 1
             if _worth_residues(len(left), self.grid.size, passes):
                 return _tied_modulo(system, self.grid, own, left, right, passes)

@@ -50,7 +50,9 @@ def equilibrium(
         values = by_state(game, state_values(game, pure_steps(game, joints)))
     optimal = pareto_optimal if game.is_team else None
     policy = named(game, joints)
-    return Equilibrium(policy, publics(payoffs), strict, pareto_optimal, optimal, values, conditions)
+    return Equilibrium(
+        policy, publics(payoffs), strict, pareto_optimal, optimal, values, conditions
+    )
 
 
 @dataclass(frozen=True)

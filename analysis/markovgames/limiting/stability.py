@@ -146,7 +146,7 @@ def _groups(view: View) -> list[list[Player]]:
 
 def _in_tile(payoffs: Payoffs, grid: Grid, players: Sequence[Player], tile: Grid) -> Stable:
     indices, strict = stable(PayoffTable(payoffs, tile), players)
-    return Stable(grid.lifted(tile, indices), strict)
+    return Stable(grid.renumbered(tile, indices), strict)
 
 
 def _gathered(parts: Iterator[Stable], earlier: Stable | None) -> Stable:

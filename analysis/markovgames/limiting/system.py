@@ -102,7 +102,9 @@ class System:
             tails += [entry * factor for entry in row[time:]]
         tails = cleared_positively(tails, parameters)[0]
         width = len(tails) // len(weights)
-        flat = [x for i, own in enumerate(weights) for x in own + tails[i * width : (i + 1) * width]]
+        flat = [
+            x for i, own in enumerate(weights) for x in own + tails[i * width : (i + 1) * width]
+        ]
         entries = flat if parameters else map(int, flat)
         return np.fromiter(entries, object, len(flat)).reshape(self.rows.shape)
 

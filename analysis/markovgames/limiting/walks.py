@@ -121,7 +121,9 @@ def _fill(
         deque(track(spread(fill, grid.runs(limit), threads), "Limiting game", count), maxlen=0)
 
 
-def _compiled(plan: Arrangement, matrix: Nodes, table: Nodes, first: int, modulus: int | None) -> None:
+def _compiled(
+    plan: Arrangement, matrix: Nodes, table: Nodes, first: int, modulus: int | None
+) -> None:
     from markovgames.limiting.kernel import walk
 
     top = 0

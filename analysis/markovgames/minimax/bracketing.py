@@ -52,10 +52,16 @@ class _Solver:
         points = iterate(operator, np.zeros(len(self.stages.shapes)), self.newton)
         best, since = None, 0
         for point in track(points, "Shapley's iteration"):
-            best, since = (point, 0) if best is None or point.residual < best.residual else (best, since + 1)
+            best, since = (
+                (point, 0) if best is None or point.residual < best.residual else (best, since + 1)
+            )
             noise = 2.0**-50 * max(np.abs(point.potential).max(), 2.0**-10)
             stuck = since > 10 and best.residual < 2**10 * noise
-            if best.residual <= max(enough, noise) or stuck or operator.applied * (self.size + 300) > _FLOAT_WORK:
+            if (
+                best.residual <= max(enough, noise)
+                or stuck
+                or operator.applied * (self.size + 300) > _FLOAT_WORK
+            ):
                 break
         assert best is not None
         return self.stages.bracket(*operator.exactly(best))
@@ -82,8 +88,12 @@ class _Solver:
         exact = _fixed_point(operator, guesses)
         if exact is None and self.size <= _RECOVER_UP_TO:
             for point in self.in_rationals(operator, found.potential, _RECOVERY_SWEEPS):
-                error = max(point.residual * self.horizon, fmpq(2) ** (8 - operator.bits) * self.horizon)
-                exact = _fixed_point(operator, _guesses(operator, point.potential.tolist(), point.strategies, error))
+                error = max(
+                    point.residual * self.horizon, fmpq(2) ** (8 - operator.bits) * self.horizon
+                )
+                exact = _fixed_point(
+                    operator, _guesses(operator, point.potential.tolist(), point.strategies, error)
+                )
                 if exact or log2(error) < 64 - operator.bits + log2(self.horizon):
                     break
         return exact and self.stages.bracket(exact.potential.tolist(), exact.strategies)
@@ -95,7 +105,9 @@ def _fixed_point(operator: ExactOperator, guesses: Iterator[Vector]) -> Point | 
 
 def _simple(number: Number, error: Number) -> fmpq | None:
     """A fraction within `error` whose denominator is too small for that to be chance."""
-    near = rational(fraction(number).limit_denominator(max(1, math.isqrt(int(1 / fraction(error))) // 32)))
+    near = rational(
+        fraction(number).limit_denominator(max(1, math.isqrt(int(1 / fraction(error))) // 32))
+    )
     return near if -error <= near - number <= error else None
 
 
@@ -113,7 +125,10 @@ def _guesses(
         yield values
     simple = []
     for pair in strategies:
-        rounded = [{a: p if p == 1 else _simple(p, min(error, fmpq(1, 10**9))) for a, p in own.items()} for own in pair]
+        rounded = [
+            {a: p if p == 1 else _simple(p, min(error, fmpq(1, 10**9))) for a, p in own.items()}
+            for own in pair
+        ]
         if any(None in own.values() or sum(filter(None, own.values())) != 1 for own in rounded):
             return
         simple.append([{action: p for action, p in own.items() if p} for own in rounded])
@@ -130,7 +145,9 @@ def bracketed(stages: Stages, tolerance: fmpq, newton: bool) -> Bracket:
         floats = FloatOperator(stages)
         found = solver.in_floats(floats)
     if found.width > tolerance:
-        found = solver.refined(found.potential, floats, max(100, _EXACT_WORK // (solver.size + 100)))
+        found = solver.refined(
+            found.potential, floats, max(100, _EXACT_WORK // (solver.size + 100))
+        )
     if found.width > tolerance:
         raise TooLargeError(
             f"the solver stopped early: its bounds are still about 2**{log2(found.width)} apart, "

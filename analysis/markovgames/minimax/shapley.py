@@ -114,7 +114,9 @@ class FloatOperator:
         from scipy.sparse.linalg import splu
 
         size = len(residual)
-        mix = csr_array((weights, self.floats.which, self.floats.first), (size, len(self.rewards)), copy=True)
+        mix = csr_array(
+            (weights, self.floats.which, self.floats.first), (size, len(self.rewards)), copy=True
+        )
         mix.eliminate_zeros()
         system = (eye_array(size, format="csr") - mix @ self._moves).tocsc()
         average = self.stages.discount is None
@@ -132,9 +134,14 @@ class FloatOperator:
 
     def exactly(self, point: Point) -> tuple[Vector, Mixture]:
         """A point in rationals and in the game's own units."""
-        potential = [self.unit * fmpq(*value.as_integer_ratio()) for value in point.potential.tolist()]
+        potential = [
+            self.unit * fmpq(*value.as_integer_ratio()) for value in point.potential.tolist()
+        ]
         x, y, _ = point.strategies
-        return potential, [[rounded_strategy(dict(enumerate(p)), 15) for p in pair] for pair in zip(x.tolist(), y.tolist(), strict=True)]
+        return potential, [
+            [rounded_strategy(dict(enumerate(p)), 15) for p in pair]
+            for pair in zip(x.tolist(), y.tolist(), strict=True)
+        ]
 
 
 def log2(number: Number) -> int:
@@ -159,7 +166,9 @@ class ExactOperator:
         games = zip(self.stages.matrices(potential), self.stages.shapes, strict=True)
         solved = [solve_exact(entries, width) for entries, (_, width) in games]
         image = np.array([found.value for found in solved], object)
-        return _point(self.stages, np.array(potential, object), image, [found[1:] for found in solved])
+        return _point(
+            self.stages, np.array(potential, object), image, [found[1:] for found in solved]
+        )
 
     def short(self, strategies: Mixture) -> Mixture:
         places = max(20, math.ceil(self.bits / 3))
@@ -177,12 +186,16 @@ class ExactOperator:
         if self.floats is None or len(point.potential) <= _EXACT_NEWTON:
             return np.array(self.earned(self.short(point.strategies)), object)
         weights = np.zeros(len(self.floats.floats.which))
-        for first, shape, pair in zip(self.floats.floats.first, self.stages.shapes, point.strategies, strict=False):
+        for first, shape, pair in zip(
+            self.floats.floats.first, self.stages.shapes, point.strategies, strict=False
+        ):
             for joint, weight in joint_weights(shape, pair).items():
                 weights[first + joint] = fraction(weight)
         change = point.image - point.potential
         change -= change[0] if self.stages.discount is None else ZERO
         scale = point.residual or ONE
         step = self.floats.correction(weights, (change / scale).astype(float))
-        moved: NDArray[Any] = point.potential + [scale * fmpq(*x.as_integer_ratio()) for x in step.tolist()]
+        moved: NDArray[Any] = point.potential + [
+            scale * fmpq(*x.as_integer_ratio()) for x in step.tolist()
+        ]
         return moved

@@ -42,7 +42,9 @@ def solve_exact(entries: Sequence[Number], columns: int) -> Optimal:
     low, high = min(integers), max(integers)
     if _guided(len(entries)):
         floats = np.array([(entry - low) / (high - low) for entry in integers]).reshape(-1, columns)
-        if found := _from_floats(floats, lambda own, other: [rows[i][j] for i in own for j in other]):
+        if found := _from_floats(
+            floats, lambda own, other: [rows[i][j] for i in own for j in other]
+        ):
             return found
     shifted, x, y = _pivoted([entry - low + 1 for entry in integers], columns)
     return Optimal((shifted + low - 1) / scale, x, y)
@@ -57,7 +59,11 @@ def solve_numeric(matrix: NDArray[Any]) -> Optimal:
 
     floats = matrix.astype(float)
     size = np.abs(floats).max()
-    if _guided(matrix.size) and 1e-200 < size < 1e200 and (found := _from_floats(floats / size, block)):
+    if (
+        _guided(matrix.size)
+        and 1e-200 < size < 1e200
+        and (found := _from_floats(floats / size, block))
+    ):
         return found
     return solve_exact(block(*map(range, matrix.shape)), matrix.shape[1])
 
@@ -88,7 +94,9 @@ def _equalising(entries: list[Number], rows: list[int], columns: list[int]) -> O
     """The strategies on a square block that leave the other side indifferent, if there are any."""
     size = len(rows)
     numerators, scale = cleared(entries)
-    bordered = fmpz_mat([[*numerators[i * size : (i + 1) * size], 1] for i in range(size)] + [[1] * size + [0]])
+    bordered = fmpz_mat(
+        [[*numerators[i * size : (i + 1) * size], 1] for i in range(size)] + [[1] * size + [0]]
+    )
     side = fmpz_mat(size + 1, 1, [0] * size + [1])
     try:
         *y, value = bordered.solve(side).entries()
@@ -97,13 +105,13 @@ def _equalising(entries: list[Number], rows: list[int], columns: list[int]) -> O
         return None
     if any(chance.p < 0 for chance in x + y):
         return None
-    row, column = ({i: p for i, p in zip(*pair, strict=True) if p} for pair in [(rows, x), (columns, y)])
+    row, column = (
+        {i: p for i, p in zip(*pair, strict=True) if p} for pair in [(rows, x), (columns, y)]
+    )
     return Optimal(-value / scale, row, column)
 
 
-def _holds_down(
-    floats: Floats, block: Block, y: Strategy, tight: list[int], value: Number
-) -> bool:
+def _holds_down(floats: Floats, block: Block, y: Strategy, tight: list[int], value: Number) -> bool:
     """Whether no row earns more than `value` against y. The `tight` rows earn exactly that."""
     used = list(y)
     earned = floats[:, used] @ np.array(list(y.values()), float)
@@ -113,7 +121,8 @@ def _holds_down(
         return True
     weights, scale = cleared(list(y.values()))
     return all(
-        sum(entry * weight for entry, weight in zip(block([row], used), weights, strict=True)) <= value * scale
+        sum(entry * weight for entry, weight in zip(block([row], used), weights, strict=True))
+        <= value * scale
         for row in close
     )
 
@@ -138,11 +147,16 @@ def _pivoted(entries: list[int], width: int) -> tuple[fmpq, Strategy, Strategy]:
         for i, row in enumerate(rows):
             if i != leaving:
                 factor = row[entering]
-                rows[i] = [(a * pivot - factor * b) // previous for a, b in zip(row, pivot_row, strict=True)]
+                rows[i] = [
+                    (a * pivot - factor * b) // previous
+                    for a, b in zip(row, pivot_row, strict=True)
+                ]
                 rows[i][entering] = -factor
         pivot_row[entering], previous = previous, pivot
         across[entering], down[leaving] = down[leaving], across[entering]
     *duals, total = rows[-1]
     x = {i - width: fmpq(w, total) for i, w in zip(across, duals, strict=True) if i >= width and w}
-    y = {j: fmpq(row[-1], total) for j, row in zip(down, rows, strict=False) if j < width and row[-1]}
+    y = {
+        j: fmpq(row[-1], total) for j, row in zip(down, rows, strict=False) if j < width and row[-1]
+    }
     return fmpq(previous, total), x, y

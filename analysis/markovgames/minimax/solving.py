@@ -18,7 +18,16 @@ from markovgames.minimax.zero_sum import Bracket, Stages, competition_fault
 from markovgames.model.display import Displayed
 from markovgames.model.errors import InputError, listed, located, require_choice
 from markovgames.model.game import MarkovGame, Outcome
-from markovgames.model.numbers import ZERO, Exact, Number, fraction, public, publics, rational, total
+from markovgames.model.numbers import (
+    ZERO,
+    Exact,
+    Number,
+    fraction,
+    public,
+    publics,
+    rational,
+    total,
+)
 from markovgames.model.policies import FrozenMap, Mixture, Strategies, as_mixture, named_mixture
 
 if TYPE_CHECKING:
@@ -53,7 +62,10 @@ class Solution(Displayed):
         if self.places is None:
             return pairs
         unit = 10**self.places
-        return [(fmpq(rational(a * unit).floor(), unit), fmpq(rational(b * unit).ceil(), unit)) for a, b in pairs]
+        return [
+            (fmpq(rational(a * unit).floor(), unit), fmpq(rational(b * unit).ceil(), unit))
+            for a, b in pairs
+        ]
 
     @cached_property
     def _values(self) -> Vector:

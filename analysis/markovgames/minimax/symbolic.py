@@ -33,13 +33,21 @@ def _equalising(matrix: Matrix) -> Iterator[Optimal]:
         if not rows:
             return ONE
         signed = [(-1) ** j * matrix[rows[0]][column] for j, column in enumerate(columns)]
-        return dot(signed, [minor(rows[1:], columns[:j] + columns[j + 1 :]) for j in range(len(rows))])
+        return dot(
+            signed, [minor(rows[1:], columns[:j] + columns[j + 1 :]) for j in range(len(rows))]
+        )
 
     height, width = len(matrix), len(matrix[0])
     for size in range(min(height, width), 0, -1):
-        for rows, columns in product(combinations(range(height), size), combinations(range(width), size)):
+        for rows, columns in product(
+            combinations(range(height), size), combinations(range(width), size)
+        ):
             cofactors = [
-                [(-1) ** (i + j) * minor(rows[:i] + rows[i + 1 :], columns[:j] + columns[j + 1 :]) for j in range(size)]
+                [
+                    (-1) ** (i + j)
+                    * minor(rows[:i] + rows[i + 1 :], columns[:j] + columns[j + 1 :])
+                    for j in range(size)
+                ]
                 for i in range(size)
             ]
             if whole := total(map(total, cofactors)):
@@ -76,7 +84,11 @@ def symbolic_cases(
         if needed is None or any(found == earlier for earlier, _ in cases):
             continue
         if len(parameters) == 1:  # a single point is also the end of a neighbouring stretch
-            stretches = [own for own in algebra.solutions(needed, 0) if own.low is None or own.low != own.high]
+            stretches = [
+                own
+                for own in algebra.solutions(needed, 0)
+                if own.low is None or own.low != own.high
+            ]
             if all(any(own.meet(old) == own for old in covered) for own in stretches):
                 continue
             covered += stretches

@@ -31,7 +31,9 @@ def competition_fault(game: MarkovGame) -> str | None:
     if constant and game.discount_of(0) and game.can_end:
         going_on = [total(outcome.to.values()) for outcome in game.distinct_outcomes]
         if any(chance != going_on[0] for chance in going_on):
-            return f"both agents share {constant} a step, and their actions decide when the game ends"
+            return (
+                f"both agents share {constant} a step, and their actions decide when the game ends"
+            )
     return None
 
 
@@ -86,11 +88,16 @@ class Stages:
         if self.discount is None:
             return Bracket(potential, strategies, [least] * size, [most] * size)
         least, most = min(least, ZERO) / (1 - self.discount), max(most, ZERO) / (1 - self.discount)
-        return Bracket(potential, strategies, [v + least for v in potential], [v + most for v in potential])
+        return Bracket(
+            potential, strategies, [v + least for v in potential], [v + most for v in potential]
+        )
 
 
 def _mixed(lines: list[list[Number]], strategy: Strategy) -> list[Number]:
     if len(lines) == 1:
         return lines[0]
-    scaled = [[chance * entry for entry in line] for chance, line in zip(strategy.values(), lines, strict=True)]
+    scaled = [
+        [chance * entry for entry in line]
+        for chance, line in zip(strategy.values(), lines, strict=True)
+    ]
     return list(map(total, zip(*scaled, strict=True)))

@@ -186,7 +186,9 @@ def matrix_game(
     parameters = declared_parameters(options.pop("parameters", None) or {}, entries.flat)
     names = [
         _names(given, numbered(count, first=1), what)
-        for given, count, what in zip((rows, columns), entries.shape, ("rows", "columns"), strict=True)
+        for given, count, what in zip(
+            (rows, columns), entries.shape, ("rows", "columns"), strict=True
+        )
     ]
     payoffs = [(entry, -entry) for entry in exact_entries(entries, parameters)]
     return normal_form_game(["row", "column"], names, payoffs, parameters=parameters, **options)

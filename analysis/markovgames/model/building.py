@@ -94,7 +94,9 @@ def distinct_names(kind: str, names: Iterable[object], limit: int) -> tuple[str,
         raise InputError(f"the {kind} name {Counter(texts).most_common(1)[0][0]!r} is used twice")
     if not all(texts) or not "".join(texts).isprintable():
         for text in texts:
-            if not text or any(c < " " or "\x7f" <= c < "\xa0" or "\ud800" <= c <= "\udfff" for c in text):
+            if not text or any(
+                c < " " or "\x7f" <= c < "\xa0" or "\ud800" <= c <= "\udfff" for c in text
+            ):
                 raise InputError(f"the {kind} name {quoted(text)} is empty or has a control code")
     return texts
 

@@ -76,7 +76,9 @@ class MarkovGame(Displayed):
         return game_from_arrays(rewards, transitions, **options)
 
     @staticmethod
-    def from_mdp(rewards: Any, transitions: Any, discount: Any = None, **options: Any) -> MarkovGame:
+    def from_mdp(
+        rewards: Any, transitions: Any, discount: Any = None, **options: Any
+    ) -> MarkovGame:
         """An MDP in either layout of QuantEcon's `DiscreteDP`.
 
         Give `R[s, a]` and `Q[s, a, s']`, with a reward of -inf for an action that is not

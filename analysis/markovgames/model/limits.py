@@ -23,6 +23,8 @@ PRINTED_ROWS = 100_000
 DENSE_STATES = 10_000  # in one dense linear solve
 SEARCH_ENTRIES = 5_000_000
 ENUMERATED_POLICIES = 2**36  # of the other agents, in a search with no limit set
+STEPS = 10**12  # in one learning run
+LEARNED_NUMBERS = 2**27  # probabilities or Q-values, with every state as wide as the widest
 
 
 def spelled(count: int) -> str:

@@ -164,3 +164,10 @@ def decimal_text(number: fmpq, places: int) -> str:
     digits = str((abs(number) * 10**places + fmpq(1, 2)).floor()).rjust(places + 1, "0")
     sign = "-" if number < 0 and digits.strip("0") else ""
     return sign + (f"{digits[:-places]}.{digits[-places:]}" if places else digits)
+
+
+def plain_text(number: fmpq) -> str:
+    """As a decimal where that is exact within 20 places, and otherwise as a fraction."""
+    if number.q == 1 or 10**20 % number.q:
+        return str(number)
+    return decimal_text(number, 20).rstrip("0")

@@ -58,7 +58,9 @@ class Policy(FrozenMap[tuple[str, ...]]):
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Mapping):
             return NotImplemented
-        return self._entries == {k: tuple(v) if isinstance(v, list) else v for k, v in other.items()}
+        return self._entries == {
+            k: tuple(v) if isinstance(v, list) else v for k, v in other.items()
+        }
 
     def __str__(self) -> str:
         plays = [f"{state}: {play_text(play)}" for state, play in self.items()]

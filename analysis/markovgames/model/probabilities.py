@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from flint import fmpq
 
 from markovgames.model.errors import InputError
-from markovgames.model.numbers import ZERO, Number, decimal_text, fraction, total
+from markovgames.model.numbers import ZERO, Number, fraction, plain_text, total
 from markovgames.model.signs import signs
 
 _FLOAT_NOISE = fmpq(1, 10**9)
@@ -64,19 +64,19 @@ class RowChecker:
         return {state: chance / whole for state, chance in row.items()}
 
     def complaint(self, row: dict[int, Number], whole: fmpq, may_end: bool) -> str:
-        message = f"the probabilities sum to {_plainly(whole)}, not 1"
+        message = f"the probabilities sum to {plain_text(whole)}, not 1"
         if abs(1 - whole) > _ROUNDING:
             return message
         if may_end and whole < 1:
             return (
-                f"{message}. The missing {_plainly(1 - whole)} is either the chance that the game "
+                f"{message}. The missing {plain_text(1 - whole)} is either the chance that the game "
                 "ends (say so with --shortfall) or rounding (say so with --normalize)"
             )
         for chance in row.values():
             if isinstance(chance, fmpq):
                 near = fraction(chance).limit_denominator(30)
                 if near and 0 < abs(near - fraction(chance)) < 0.005:
-                    message += f"; write fractions, such as {near} for {_plainly(chance)}"
+                    message += f"; write fractions, such as {near} for {plain_text(chance)}"
                     break
         return f"{message}; --normalize (in Python, normalize=True) rescales such rows"
 
@@ -87,10 +87,3 @@ class RowChecker:
             (self.ending, "with a chance that the game ends"),
         ]
         return [f"Probability rows {what}: {count:,}." for count, what in counted if count]
-
-
-def _plainly(number: fmpq) -> str:
-    """As a decimal where that is exact and short."""
-    if number.q == 1 or 10**12 % number.q:
-        return str(number)
-    return decimal_text(number, 12).rstrip("0")

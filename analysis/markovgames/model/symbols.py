@@ -51,7 +51,9 @@ def to_sympy(function: RationalFunction) -> sympy.Expr:
     """The reduced quotient, with numerator and denominator factored over the integers."""
     scale, above, below = factored(function)
     powers = above + [(factor, -times) for factor, times in below]
-    factors = [polynomial_to_sympy(factor, function.parameters) ** times for factor, times in powers]
+    factors = [
+        polynomial_to_sympy(factor, function.parameters) ** times for factor, times in powers
+    ]
     return sympy.Mul(sympy.Rational(int(scale.p), int(scale.q)), *factors)
 
 

@@ -20,12 +20,14 @@ class Bold(NamedTuple):
     cell: Cell
 
 
-@dataclass(frozen=True)
 class Decimals:
-    """A rational that stands for an inexact quantity, and so is never shown as a fraction."""
+    """A rational that stands for an inexact quantity, and so is never shown as a fraction.
 
-    number: Any
-    places: int
+    Not a dataclass or tuple, which the JSON encoder would take apart.
+    """
+
+    def __init__(self, number: Any, places: int) -> None:
+        self.number, self.places = number, places
 
 
 class Math(NamedTuple):

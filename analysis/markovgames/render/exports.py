@@ -1,7 +1,7 @@
 """Results as data: CSV and JSON, streamed, and records for pandas."""
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import Executor
 from functools import partial
 from typing import Any
@@ -13,7 +13,16 @@ from markovgames.execution.progress import track
 from markovgames.execution.spreading import or_local, spread
 from markovgames.model.numbers import public, ratio
 from markovgames.model.rational_functions import RationalFunction
-from markovgames.render.document import Block, Bold, Column, Decimals, Labels, Phrase, Quotients, Table
+from markovgames.render.document import (
+    Block,
+    Bold,
+    Column,
+    Decimals,
+    Labels,
+    Phrase,
+    Quotients,
+    Table,
+)
 from markovgames.render.notation import Json, Notation
 
 _SHARED_FROM = 16  # blocks; fewer are not worth sending elsewhere
@@ -28,19 +37,28 @@ def csv_chunks(table: Table, cells: Notation, executor: Executor | None) -> Iter
     blocks = list(table.blocks)
     yield (",".join(map(cells.cell, table.header)) + "\n").encode()
     with or_local(executor) as pool:
-        lines = spread(partial(_csv_lines, cells), blocks, pool if len(blocks) > _SHARED_FROM else None)
+        lines = spread(
+            partial(_csv_lines, cells), blocks, pool if len(blocks) > _SHARED_FROM else None
+        )
         yield from track(lines, "Writing", len(blocks))
 
 
-def json_chunks(data: Mapping[str, Any], cells: Json) -> Iterator[bytes]:
-    """An object with a key on each line; a list of objects, or an iterator, has one on each."""
-    def plain(value: Any) -> Any:
-        if isinstance(value, Mapping):
-            return dict(value)
-        return list(value) if isinstance(value, Iterator) else cells.cell(value)
+def _plain(cells: Json, value: Any) -> Any:
+    if isinstance(value, Mapping):
+        return dict(value)
+    return list(value) if isinstance(value, Iterator) else cells.cell(value)
 
-    encode = json.JSONEncoder(ensure_ascii=False, default=plain).encode
-    quick = msgspec.json.Encoder(enc_hook=plain).encode
+
+def line_encoder(cells: Json) -> Callable[[Any], bytes]:
+    return msgspec.json.Encoder(enc_hook=partial(_plain, cells)).encode
+
+
+def json_chunks(data: Mapping[str, Any], cells: Json) -> Iterator[bytes]:
+    """An object with a key on each line. An iterator is a list with an item on each."""
+    encode, quick = (
+        json.JSONEncoder(ensure_ascii=False, default=partial(_plain, cells)).encode,
+        line_encoder(cells),
+    )
     separator = "{"
     for key, value in data.items():
         yield f"{separator}\n  {encode(key)}: ".encode()

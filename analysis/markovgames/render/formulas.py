@@ -46,7 +46,9 @@ def formula(function: RationalFunction, names: Sequence[str], latex: bool) -> st
     scale, above, below = factored(function)
     sign = "-" if scale < 0 else ""
     whole = scale.q == 1 and not below
-    top = _product(abs(scale.p), above, names, latex, bare=(whole and not sign) or (latex and not whole))
+    top = _product(
+        abs(scale.p), above, names, latex, bare=(whole and not sign) or (latex and not whole)
+    )
     if whole:
         return sign + top
     bottom = _product(scale.q, below, names, latex, bare=latex)

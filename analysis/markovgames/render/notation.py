@@ -14,7 +14,17 @@ from flint import fmpq
 from markovgames.formats.spreadsheets import guarded
 from markovgames.model.numbers import decimal_text, exact, ratio
 from markovgames.model.rational_functions import Parameter, RationalFunction
-from markovgames.render.document import Bold, Cell, Column, Decimals, Labels, Math, Phrase, Quotients, Style
+from markovgames.render.document import (
+    Bold,
+    Cell,
+    Column,
+    Decimals,
+    Labels,
+    Math,
+    Phrase,
+    Quotients,
+    Style,
+)
 from markovgames.render.formulas import GREEK, formula, latex_name, sympy_name
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]+")
@@ -108,10 +118,18 @@ class Notation:
     def quotients(self, column: Quotients) -> list[str]:
         """In bulk over integers, since a `Fraction` for each cell would cost most of an export."""
         tops, bottoms = column.tops.tolist(), column.bottoms.tolist()
-        if column.parameters or max(*bottoms, *tops, -min(tops)) > _PRINTABLE or (self.decimals or 0) > 200:
+        if (
+            column.parameters
+            or max(*bottoms, *tops, -min(tops)) > _PRINTABLE
+            or (self.decimals or 0) > 200
+        ):
             pairs = zip(tops, bottoms, strict=True)
             return [self.cell(ratio(top, bottom, column.parameters)) for top, bottom in pairs]
-        written = _reduced(tops, bottoms) if self.decimals is None else _rounded(tops, bottoms, self.decimals)
+        written = (
+            _reduced(tops, bottoms)
+            if self.decimals is None
+            else _rounded(tops, bottoms, self.decimals)
+        )
         return list(map(self.number, written)) if self.latex else written
 
 
@@ -176,7 +194,11 @@ class Latex(Notation):
         | {mark: f"{{{mark}}}" for mark in "[]*"}  # which would be options of a preceding \\
         | {mark: f"\\text{word}{{}}" for mark, word in _WORDS}
         | {letter: f"\\ensuremath{{\\{name}}}" for letter, name in GREEK.items()}
-        | {"\N{MINUS SIGN}": "\\ensuremath{-}", "≤": "\\ensuremath{\\leq}", "≥": "\\ensuremath{\\geq}"}
+        | {
+            "\N{MINUS SIGN}": "\\ensuremath{-}",
+            "≤": "\\ensuremath{\\leq}",
+            "≥": "\\ensuremath{\\geq}",
+        }
     )
 
     def text(self, text: str) -> str:

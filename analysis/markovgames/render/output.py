@@ -5,11 +5,12 @@ and `data(result, cells)` for JSON. It may have `figure(result)` for a picture.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from markovgames.formats.dispatch import WRITTEN, written_game
 from markovgames.formats.files import Location, write_file
@@ -19,8 +20,12 @@ from markovgames.model.game import MarkovGame
 from markovgames.render.document import Style, say
 from markovgames.render.notation import Json, notation
 
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
 PICTURES = ("png", "svg", "pdf")
-SUFFIXES = {"txt": "text", "md": "markdown", "tex": "latex", "htm": "html"}
+SUFFIXES = {"txt": "text", "md": "markdown", "tex": "latex", "htm": "html", "xml": "junit"}
+_SPECIAL = {"nfg": "a limiting game (`table`)", "junit": "a verification (`verify`)"}
 
 
 def layout_of(result: object) -> ModuleType:
@@ -42,27 +47,41 @@ def notes_of(result: object) -> tuple[str, ...]:
     return game.notes if isinstance(game, MarkovGame) else ()
 
 
+def _drawing(result: object) -> Callable[[], "Figure"]:
+    layout = layout_of(result)
+    if not hasattr(layout, "figure"):
+        raise InputError("this result has no picture; choose a format for text or data")
+    return partial(layout.figure, result)
+
+
+def plot(result: object) -> "Figure":
+    """A matplotlib figure of a game, limiting game, regions, phase diagram, solution or learning."""
+    from markovgames.render.pictures import drawn
+
+    return drawn(_drawing(result))
+
+
 def chunks(result: Any, format: str = "text", **options: Any) -> Iterator[bytes]:
     """A result in any format, piece by piece."""
     layout = layout_of(result)
     if format in PICTURES:
         from markovgames.render.pictures import picture_bytes
 
-        if not hasattr(layout, "figure"):
-            raise InputError("this result has no picture; choose a format for text or data")
-        yield picture_bytes(layout.figure(result), format)
+        yield picture_bytes(_drawing(result), format)
         return
-    if format == "nfg":
-        if not hasattr(layout, "nfg"):
-            raise InputError("only a limiting game can be written as .nfg; use `table`")
-        yield from layout.nfg(result)
+    if format in _SPECIAL:
+        if not hasattr(layout, format):
+            raise InputError(f"the format {format} is only for {_SPECIAL[format]}")
+        yield getattr(layout, format)(result)
         return
     style = Style(format, **options)
     cells, notes = notation(style), notes_of(result)
     if isinstance(cells, Json):
         from markovgames.render.exports import json_chunks
 
-        yield from json_chunks({**layout.data(result, cells), **({"notes": notes} if notes else {})}, cells)
+        yield from json_chunks(
+            {**layout.data(result, cells), **({"notes": notes} if notes else {})}, cells
+        )
     elif format == "csv":
         from markovgames.render.exports import csv_chunks
 
@@ -91,7 +110,7 @@ def render(result: object, format: str = "text", **options: Any) -> str:
 def save(result: object, path: Location, format: str | None = None, **options: Any) -> list[str]:
     """Write a result or a game, in the format of the file's suffix, whole or not at all.
 
-    Options are those of `render`, or `to_state` for a game written as sGameSolver's table.
+    Options are those of `render`, or for a game `to_state` (CSV, xlsx) and `outcomes` (.nfg).
     Returns what the format could not hold of a game, such as its title.
     """
     format = format or format_of(path)

@@ -8,7 +8,7 @@ from markovgames.limiting.inequalities import assumptions
 from markovgames.model.game import IDLE, MarkovGame
 from markovgames.model.limits import spelled
 from markovgames.model.policies import Policy, Strategies
-from markovgames.render.document import Cell, Labels, Parts, Phrase, joined, say
+from markovgames.render.document import Cell, Labels, Parts, Phrase, joined, say, table_of
 
 
 def counted(count: int, noun: str, plural: str = "") -> str:
@@ -48,7 +48,9 @@ def choice_names(game: MarkovGame) -> list[str]:
     return [f"{agent} in {game.states[s]}" for s in game.action_states for agent in game.agents]
 
 
-def choice_cells(policy: Policy) -> list[str]:
+def choice_cells(game: MarkovGame, policy: Policy | None) -> list[Cell]:
+    if policy is None:
+        return [None] * len(choice_names(game))
     return [action for play in policy.values() for action in play]
 
 
@@ -68,6 +70,27 @@ def state_names(game: MarkovGame) -> list[str]:
 
 def play_cells(policy: Policy) -> list[Cell]:
     return [bundle(play) for play in policy.values()]
+
+
+def numbered(groups: Iterable[Iterable[Policy] | None]) -> dict[Policy, int]:
+    """A number for each policy in any of the groups."""
+    policies = dict.fromkeys(policy for group in groups for policy in group or ())
+    return {policy: number for number, policy in enumerate(policies, 1)}
+
+
+def by_number(policies: Iterable[Policy] | None, numbers: Mapping[Policy, int]) -> Cell:
+    if policies is None:
+        return "the game is not defined"
+    return joined(sorted(numbers[policy] for policy in policies) or ["none"])
+
+
+def policy_key(game: MarkovGame, numbers: Mapping[Policy, int]) -> Parts:
+    if numbers:
+        rows = [[number, *play_cells(policy)] for policy, number in numbers.items()]
+        align = "r" + "l" * len(game.action_states)
+        yield table_of(
+            ["no.", *state_names(game)], rows, align, "The joint actions of each policy."
+        )
 
 
 def policy_data(game: MarkovGame, grid: Grid, indices: Indices) -> Iterable[dict[str, Any]]:

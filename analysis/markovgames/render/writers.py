@@ -69,13 +69,21 @@ def _latex_table(table: Table, cells: Notation, label: str | None) -> str:
     if table.over:
         span = f"\\multicolumn{{{width - 1}}}{{c}}{{{cells.text(table.over)}}}"
         head[1:1] = [line(["", span]), f"\\cmidrule(l){{2-{width}}}"]
-    body = [line(row) + ("[1.5ex]" if "\\frac" in "".join(row) else "") for row in _rows(table, cells)]
+    body = [
+        line(row) + ("[1.5ex]" if "\\frac" in "".join(row) else "") for row in _rows(table, cells)
+    ]
     caption = f"\\caption{{{cells.cell(table.caption)}}}" + (f"\\label{{{label}}}" if label else "")
     if len(body) > _FLOAT_ROWS:
         first = [caption + r" \\", *head, r"\endfirsthead"]
         lines = [*first, *head, r"\endhead", r"\bottomrule", r"\endfoot", *body]
         return "\n".join([f"\\begin{{longtable}}{{{table.align}}}", *lines, r"\end{longtable}"])
-    tabular = [f"\\begin{{tabular}}{{{table.align}}}", *head, *body, r"\bottomrule", r"\end{tabular}"]
+    tabular = [
+        f"\\begin{{tabular}}{{{table.align}}}",
+        *head,
+        *body,
+        r"\bottomrule",
+        r"\end{tabular}",
+    ]
     return "\n".join([r"\begin{table}[htbp]", r"\centering", caption, *tabular, r"\end{table}"])
 
 
@@ -95,7 +103,10 @@ def _latex_document(parts: list[Part], body: str, decimals: int | None) -> str:
     """On A4 paper, widened where a table needs it. Tables stay where the text puts them."""
     plain = Notation(decimals)
     widths = [
-        sum(max(map(len, column)) + 2 for column in zip(map(plain.cell, part.header), *_rows(part, plain), strict=True))
+        sum(
+            max(map(len, column)) + 2
+            for column in zip(map(plain.cell, part.header), *_rows(part, plain), strict=True)
+        )
         for part in parts
         if isinstance(part, Table)
     ]

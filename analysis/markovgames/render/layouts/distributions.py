@@ -34,7 +34,11 @@ def document(result: Distributions, style: Style) -> Parts:
     if result.policy_count == 1:
         rows = [list(row.distribution.values()) for row in result]
         header = ["share"] if length == 1 else [f"class {i + 1}" for i in range(length)]
-        under = [" under ", phrases.policy_phrase(result.policy)] if result.policy and game.action_states else []
+        under = (
+            [" under ", phrases.policy_phrase(result.policy)]
+            if result.policy and game.action_states
+            else []
+        )
         caption = Phrase([phrases.titled(game, "Stationary distribution"), *under, "."])
         yield table_of(["state", *header], zip(game.states, *rows, strict=True), "l", caption)
     else:
@@ -42,7 +46,9 @@ def document(result: Distributions, style: Style) -> Parts:
         def columns(block: Block) -> list[Column]:
             assert block.grid is not None
             plays = [
-                Labels(list(map(phrases.bundle, game.plays(s))), block.grid.joints_at(block.indices, s))
+                Labels(
+                    list(map(phrases.bundle, game.plays(s))), block.grid.joints_at(block.indices, s)
+                )
                 for s in game.action_states
             ]
             return [*plays, *_shares(game, block)]

@@ -1,14 +1,15 @@
 """A list of pure equilibria, with their marks or conditions."""
 
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
 from markovgames.limiting.results import Equilibria, Equilibrium
+from markovgames.model.errors import require_at_least
 from markovgames.render import phrases
 from markovgames.render.document import (
     Cell,
     Parts,
-    Phrase,
     Style,
     Table,
     joined,
@@ -16,8 +17,9 @@ from markovgames.render.document import (
     say,
     table_of,
 )
+from markovgames.render.exports import line_encoder
 from markovgames.render.layouts import verdict
-from markovgames.render.notation import Notation
+from markovgames.render.notation import Json, Notation
 
 _MARKS = {"strict": "strict", "pareto_optimal": "Pareto-optimal", "optimal": "optimal"}
 _STATE_COLUMNS = 8  # a policy over more states is written in one cell
@@ -39,9 +41,13 @@ def summary(result: Equilibria) -> str:
     count = phrases.counted(result.found, f"{noun}um", f"{noun}a")
     if game.parameters:
         count = phrases.counted(result.found, "policy", "policies") + f" may be {noun}a"
-    how = f"in the {result.view} view, of {phrases.counted(game.policy_count, 'policy', 'policies')}"
+    how = (
+        f"in the {result.view} view, of {phrases.counted(game.policy_count, 'policy', 'policies')}"
+    )
     if not result.complete:
-        return f"Incomplete: {count} found so far {how} (method: {result.method}). There may be more."
+        return (
+            f"Incomplete: {count} found so far {how} (method: {result.method}). There may be more."
+        )
     if not result.found:
         return f"There is no {noun}um {how} (method: {result.method})."
     return f"{count} {how} (method: {result.method}). The list is complete."
@@ -58,17 +64,29 @@ def document(result: Equilibria, style: Style) -> Parts:
             yield from verdict.document(result.least_regret, style)
         return
     wide = len(game.action_states) > _STATE_COLUMNS
-    header: list[Cell] = ["no.", *(["joint action in each action state"] if wide else phrases.state_names(game))]
+    header: list[Cell] = [
+        "no.",
+        *(["joint action in each action state"] if wide else phrases.state_names(game)),
+    ]
     align = "r" + "l" * (len(header) - 1) + "r" + "l" * (len(marks) + bool(game.parameters))
     header += [phrases.payoff_header(game), *[_MARKS[mark] for mark in marks]]
     rows = []
     for number, item in enumerate(items, 1):
         plays = phrases.play_cells(item.policy)
         paid = phrases.payoff_cell(game, item.payoffs)
-        rows.append([number, *([joined(plays, " ")] if wide else plays), paid, *[getattr(item, m) for m in marks]])
+        rows.append(
+            [
+                number,
+                *([joined(plays, " ")] if wide else plays),
+                paid,
+                *[getattr(item, m) for m in marks],
+            ]
+        )
         rows[-1] += [_condition(item)] if game.parameters else []
     meaning = f" A {phrases.payoff_header(game)} is {phrases.payoff_meaning(game)}."
-    yield table_of(header + ["equilibrium when"] * bool(game.parameters), rows, align, text + meaning)
+    yield table_of(
+        header + ["equilibrium when"] * bool(game.parameters), rows, align, text + meaning
+    )
     if game.discounts:
         values = [
             [number, state, *own]
@@ -90,7 +108,7 @@ def sheet(result: Equilibria, style: Style) -> Table:
     header += [f"value of {agent} in {state}" for state in valued for agent in game.agents]
     rows = (
         [
-            *phrases.choice_cells(item.policy),
+            *phrases.choice_cells(game, item.policy),
             *item.payoffs,
             *[getattr(item, mark) for mark in marks],
             *[value for own in (item.values or {}).values() for value in own],
@@ -101,16 +119,24 @@ def sheet(result: Equilibria, style: Style) -> Table:
     return table_of(header + ["condition"] * bool(game.parameters), rows)
 
 
+def _entry(item: Equilibrium, parametric: bool) -> dict[str, Any]:
+    known = {key: value for key, value in vars(item).items() if value is not None}
+    return known if parametric else {key: known[key] for key in known if key != "conditions"}
+
+
+def json_lines(
+    items: Iterator[Equilibrium], limit: int | None, decimals: int | None
+) -> Iterator[bytes]:
+    """A line for each equilibrium. Only a list that has ended gets a last line, with its count."""
+    require_at_least(1, limit=limit)
+    encode, count = line_encoder(Json(decimals)), 0
+    for count, item in enumerate(islice(items, limit), 1):  # noqa: B007
+        yield encode(_entry(item, bool(item.conditions))) + b"\n"
+    yield encode({"count": count, "complete": count != limit}) + b"\n"
+
+
 def data(result: Equilibria, cells: Notation) -> dict[str, Any]:
     game = result.game
-
-    def items() -> Iterator[dict[str, Any]]:
-        for item in result:
-            extras = {key: getattr(item, key) for key in (*_MARKS, "values")}
-            extras["conditions"] = item.conditions if game.parameters else None
-            known = {key: value for key, value in extras.items() if value is not None}
-            yield {"policy": item.policy, "payoffs": item.payoffs} | known
-
     about: dict[str, Any] = {
         "view": result.view,
         "agents": game.agents,
@@ -122,4 +148,8 @@ def data(result: Equilibria, cells: Notation) -> dict[str, Any]:
         about["remark"] = result.remark
     if result.least_regret:
         about["least_regret"] = verdict.data(result.least_regret, cells)
-    return about | phrases.assumption_data(game) | {"equilibria": items()}
+    return (
+        about
+        | phrases.assumption_data(game)
+        | {"equilibria": (_entry(item, bool(game.parameters)) for item in result)}
+    )

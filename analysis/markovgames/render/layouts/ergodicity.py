@@ -17,12 +17,16 @@ def document(result: Ergodicity, style: Style) -> Parts:
     if result.ergodic is False:
         yield say("The game is not ergodic.")
     if closed := result.reducible_witness:
-        yield say(f"Irreducible: no. Under {closed.policy}, play never leaves {{{listed(closed.states)}}}.")
+        yield say(
+            f"Irreducible: no. Under {closed.policy}, play never leaves {{{listed(closed.states)}}}."
+        )
     else:
         yield say("Irreducible: yes, under every pure policy. That is all that Theorem 3 needs.")
     if cycle := result.periodic_witness:
         states = f"{{{listed(cycle.states)}}}"
-        yield say(f"Aperiodic: no. Under {cycle.policy}, the class {states} has period {cycle.period}.")
+        yield say(
+            f"Aperiodic: no. Under {cycle.policy}, the class {states} has period {cycle.period}."
+        )
     elif result.aperiodic:
         yield say("Aperiodic: yes, under every pure policy.")
     else:

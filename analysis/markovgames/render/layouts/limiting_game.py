@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import product
 from typing import TYPE_CHECKING, Any
@@ -13,10 +13,9 @@ from markovgames.execution.progress import track
 from markovgames.limiting.grid import Grid, Indices
 from markovgames.limiting.limiting_game import LimitingGame
 from markovgames.limiting.payoff_table import Payoffs
-from markovgames.limiting.views import Player, split
+from markovgames.limiting.views import Player
 from markovgames.limiting.walks import EXACT_BLOCK
 from markovgames.model import limits
-from markovgames.model.game import MarkovGame
 from markovgames.render import phrases
 from markovgames.render.document import (
     Bold,
@@ -24,7 +23,6 @@ from markovgames.render.document import (
     Column,
     Labels,
     Parts,
-    Phrase,
     Quotients,
     Style,
     Table,
@@ -158,9 +156,11 @@ def sheet(table: LimitingGame, style: Style) -> Table:
     header = [*phrases.choice_names(game), *phrases.payoff_names(game), "equilibrium"]
     if style.deviations:
         extra = list(zip(*_deviation_cells(table), strict=True))
-        columns = [*_block(table.table.payoffs, table.seats.grid, *_marked(table)), *extra]
-        return Table([*header, "who gains most", "by moving to", "gain"], [lambda: columns], len(table), "")
-    blocks = [partial(_block, table.table.payoffs, *run) for run in _runs(table)]
+        columns = [*_block(table.payoffs, table.seats.grid, *_marked(table)), *extra]
+        return Table(
+            [*header, "who gains most", "by moving to", "gain"], [lambda: columns], len(table), ""
+        )
+    blocks = [partial(_block, table.payoffs, *run) for run in _runs(table)]
     return Table(header, blocks, len(table), "")
 
 
@@ -170,7 +170,7 @@ def data(table: LimitingGame, cells: Notation) -> dict[str, Any]:
     def entries() -> Iterator[dict[str, Any]]:
         for grid, indices, codes in track(runs, "Writing", len(runs)):
             policies = phrases.policy_data(game, grid, np.arange(grid.size))
-            payoffs = zip(*map(cells.column, _payoff_columns(table.table.payoffs, grid)), strict=True)
+            payoffs = zip(*map(cells.column, _payoff_columns(table.payoffs, grid)), strict=True)
             status = _status(grid.size, indices, codes).tolist()
             for policy, own, code in zip(policies, payoffs, status, strict=True):
                 yield {"policy": policy, "payoffs": own, "equilibrium": _STATUS[code]}
@@ -179,18 +179,17 @@ def data(table: LimitingGame, cells: Notation) -> dict[str, Any]:
     return about | phrases.assumption_data(game) | {"entries": entries()}
 
 
-def nfg(table: LimitingGame) -> Iterator[bytes]:
+def nfg(table: LimitingGame) -> bytes:
     from markovgames.formats.gambit import LOTTERIES, nfg_text
 
     game, players = table.game, table.seats.players
     game.require_numeric("a .nfg file")
     limits.require_within(len(table), limits.JOINT_ACTIONS, "policies in a .nfg file")
-    shape = [split(table.seats.grid, player)[1] for player in players]
     numbers = table.numbers(np.arange(len(table)))
     payoffs = [[row[player.agent] for player in players] for row in numbers]
     labels = [[",".join(own) for own in _strategies(table, player)] for player in players]
     comment = f"Limiting game in the {table.view} view. {_legend(table)} {LOTTERIES}"
-    yield nfg_text(game.title, table.players, labels, shape, payoffs, comment).encode()
+    return nfg_text(game.title, table.players, labels, payoffs, comment).encode()
 
 
 def figure(table: LimitingGame) -> Figure:

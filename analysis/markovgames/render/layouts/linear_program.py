@@ -43,7 +43,19 @@ def document(result: LinearProgram, style: Style) -> Parts:
     rows.append([*_terms([ONE] * len(own)), Math("=", "="), ONE, None])
     variables = joined(map(_variable, range(len(own))))
     opening = phrases.titled(result.game, "Maximise ")
-    caption = Phrase([opening, _VALUE, " over probabilities ", variables, " ", _AT_LEAST, " ", ZERO, ", subject to:"])
+    caption = Phrase(
+        [
+            opening,
+            _VALUE,
+            " over probabilities ",
+            variables,
+            " ",
+            _AT_LEAST,
+            " ",
+            ZERO,
+            ", subject to:",
+        ]
+    )
     yield table_of([*own, "", "", ""], rows, "r" * len(own) + "lll", caption)
 
 
@@ -55,4 +67,7 @@ def sheet(result: LinearProgram, style: Style) -> Table:
 
 def data(result: LinearProgram, cells: Notation) -> dict[str, Any]:
     own, theirs = result.game.actions[0]
-    return {"variables": own, "at_least_value": dict(zip(theirs, _coefficients(result), strict=True))}
+    return {
+        "variables": own,
+        "at_least_value": dict(zip(theirs, _coefficients(result), strict=True)),
+    }

@@ -48,7 +48,11 @@ def overview(game: MarkovGame) -> Parts:
     ]
     criterion: list[Cell] = [" Payoffs are long-run average rewards."]
     if game.discounts:
-        criterion = [" Discount: ", phrases.bundle(game.discounts if len(set(game.discounts)) > 1 else game.discounts[:1]), "."]
+        criterion = [
+            " Discount: ",
+            phrases.bundle(game.discounts if len(set(game.discounts)) > 1 else game.discounts[:1]),
+            ".",
+        ]
     start = [" Start: ", _chances(game, game.start), "."] if game.start else []
     team = " All agents have the same payoff." if game.is_team and len(game.agents) > 1 else ""
     yield say(f"The game has {', '.join(sizes[:2])} and {sizes[2]}.{team}", *criterion, *start)
@@ -56,7 +60,12 @@ def overview(game: MarkovGame) -> Parts:
 
 def sheet(game: MarkovGame, style: Style) -> Table:
     rows = (
-        [name, phrases.bundle(play) if len(outcomes) > 1 else None, _reward(game, outcome), _chances(game, outcome.to)]
+        [
+            name,
+            phrases.bundle(play) if len(outcomes) > 1 else None,
+            _reward(game, outcome),
+            _chances(game, outcome.to),
+        ]
         for state, (name, outcomes) in enumerate(zip(game.states, game.outcomes, strict=True))
         for play, outcome in zip(game.plays(state), outcomes, strict=True)
     )

@@ -35,15 +35,21 @@ def _table(result: Solution, style: Style) -> Table:
     game = result.game
     rows = []
     for state, own in result.strategies.items():
-        strategies = [{a: p and _shown(result, p, _SHOWN_PLACES) for a, p in s.items()} for s in own]
+        strategies = [
+            {a: p and _shown(result, p, _SHOWN_PLACES) for a, p in s.items()} for s in own
+        ]
         value = _shown(result, result.values[state], style.decimals)
         bounds = [] if result.exact else [_shown(result, end) for end in result.bounds[state]]
         rows.append([state, value, *bounds, *map(phrases.strategy_cell, strategies)])
     header = ["state", "value", *([] if result.exact else ["at least", "at most"])]
     meaning = "discounted value" if game.discounts else "long-run average reward"
-    owner = "Optimal" if game.is_team else f"For {game.agents[0]}, the"
+    owner = "" if game.is_team else f" of {game.agents[0]}"
     quality = "exact" if result.exact else "not exact, but within the proven bounds"
-    caption: list[Cell] = [phrases.titled(game, f"{owner} {meaning} and the strategies, by {result.method}: {quality}")]
+    caption: list[Cell] = [
+        phrases.titled(
+            game, f"The {meaning}{owner} under optimal play, by {result.method}: {quality}"
+        )
+    ]
     caption += [", where ", joined(result.conditions, " and ")] if result.conditions else []
     align = "l" + "r" * (len(header) - 1) + "l" * len(game.agents)
     return table_of([*header, *game.agents], rows, align, Phrase([*caption, "."]))
@@ -73,7 +79,10 @@ def sheet(result: Solution, style: Style) -> Table:
 
 
 def data(result: Solution, cells: Notation) -> dict[str, Any]:
-    found = {key: getattr(result, key) for key in ("exact", "method", "value", "values", "bounds", "strategies")}
+    found = {
+        key: getattr(result, key)
+        for key in ("exact", "method", "value", "values", "bounds", "strategies")
+    }
     if not result.exact:  # rounding a bound would void it
         found["bounds"] = {s: list(map(Notation().cell, ends)) for s, ends in result.bounds.items()}
     if result.relative_values:
@@ -84,7 +93,10 @@ def data(result: Solution, cells: Notation) -> dict[str, Any]:
         for play, value in own.items()
     )
     if result.game.parameters:
-        found |= {"conditions": result.conditions, "others": [data(case, cells) for case in result.others]}
+        found |= {
+            "conditions": result.conditions,
+            "others": [data(case, cells) for case in result.others],
+        }
         found["q_values"] = list(found["q_values"])
     return found | phrases.assumption_data(result.game)
 

@@ -12,7 +12,10 @@ from markovgames.render.notation import Notation
 def _policy(result: Verdict) -> Any:
     """As joint actions if it is pure."""
     game = result.game
-    plays = {s: tuple(map(phrases.strategy_cell, result.strategies[s])) for s in phrases.state_names(game)}
+    plays = {
+        s: tuple(map(phrases.strategy_cell, result.strategies[s]))
+        for s in phrases.state_names(game)
+    }
     pure = all(isinstance(action, str) for play in plays.values() for action in play)
     return Policy(plays) if pure else result.strategies
 
@@ -33,7 +36,13 @@ def document(result: Verdict, style: Style) -> Parts:
 
 def sheet(result: Verdict, style: Style) -> Table:
     move = result.deviation
-    header = [*phrases.payoff_names(result.game), "equilibrium", "regret", "who gains most", "by moving to"]
+    header = [
+        *phrases.payoff_names(result.game),
+        "equilibrium",
+        "regret",
+        "who gains most",
+        "by moving to",
+    ]
     moved = [move.player, str(move.policy)] if move else [None, None]
     return table_of(header, [[*result.payoffs, result.is_equilibrium, result.regret, *moved]])
 

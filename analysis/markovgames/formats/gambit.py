@@ -1,0 +1,180 @@
+"""Gambit's `.nfg` files of normal-form games, in payoff form and in outcome form."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+
+from markovgames.model import limits
+from markovgames.model.arrays import normal_form_game, numbered
+from markovgames.model.building import require_size
+from markovgames.model.errors import InputError, located, quoted
+from markovgames.model.game import MarkovGame
+from markovgames.model.numbers import ZERO, Number, rational
+
+LOTTERIES = (
+    "Mixed equilibria of this game are lotteries over whole policies; they are not stationary "
+    "equilibria of the Markov game."
+)
+_TOKEN = re.compile(r'"(?:[^"\\]|\\.)*+"|[{}"]|[^\s{}",]+', re.DOTALL)
+
+
+class _Tokens:
+    def __init__(self, text: str) -> None:
+        self.left = ["", *reversed(_TOKEN.findall(text))]
+
+    def peek(self) -> str:
+        return str(self.left[-1])
+
+    def take(self, pattern: str, what: str) -> str:
+        if not re.fullmatch(pattern, self.peek(), re.DOTALL | re.IGNORECASE):
+            found = quoted(self.peek()) if self.peek() else "the end of the file"
+            raise InputError(f"expected {what}, found {found}")
+        return str(self.left.pop())
+
+    def text(self, what: str) -> str:
+        return re.sub(r'\\(["\\])', r"\1", self.take('".*"', f"{what} in quotes")[1:-1])
+
+    def braced(self, item: Any, what: str) -> list[Any]:
+        self.take("{", f"{{ before {what}")
+        items = []
+        while self.peek() != "}":
+            items.append(item())
+        self.left.pop()
+        return items
+
+    def count(self) -> int:
+        return int(self.take("[0-9]{1,18}", "a whole number"))
+
+    def number(self) -> Number:
+        return rational(self.take('[^{}"]+', "a payoff"))
+
+
+def _distinct(names: Sequence[str], prefix: str = "") -> list[str]:
+    """Gambit allows empty and repeated names; such a one gets its position."""
+    used: dict[str, None] = {}
+    for position, given in enumerate(names, 1):
+        name = re.sub(r"[\x00-\x1f\x7f-\x9f]+", " ", given) or f"{prefix}{position}"
+        while name in used or name == "*":
+            name += f" ({position})"
+        used[name] = None
+    return list(used)
+
+
+def _order(shape: Sequence[int]) -> list[int]:
+    """For each joint action in our order, its place in Gambit's, where the first varies fastest."""
+    sizes = [count for count in shape if count > 1]
+    order: list[int] = np.arange(math.prod(shape)).reshape(sizes[::-1]).T.ravel().tolist()
+    return order
+
+
+def read_nfg(text: str, **options: Any) -> MarkovGame:
+    tokens = _Tokens(text)
+    for pattern, what in (
+        ("NFG", "NFG, which starts the file"),
+        ("1", "version 1"),
+        ("[RD]", "R or D"),
+    ):
+        tokens.take(pattern, what)
+    title = tokens.text("the title")
+    agents = _distinct(tokens.braced(lambda: tokens.text("a player"), "the players"), "Player ")
+
+    def strategies() -> int | list[str]:
+        return (
+            tokens.braced(lambda: tokens.text("a strategy"), "")
+            if tokens.peek() == "{"
+            else tokens.count()
+        )
+
+    given = tokens.braced(strategies, "the strategies")
+    shape = [own if isinstance(own, int) else len(own) for own in given]
+    if len(shape) != len(agents) or not all(shape) or not agents:
+        raise InputError(f"each of the {len(agents)} players needs at least one strategy")
+    limits.require_within(len(agents), limits.AGENTS, "agents")
+    require_size([shape])
+    if tokens.peek().startswith('"'):
+        tokens.text("the comment")
+    payoffs = _body(tokens, len(agents), math.prod(shape))
+    actions = [numbered(own, first=1) if isinstance(own, int) else _distinct(own) for own in given]
+    return normal_form_game(
+        agents, actions, [payoffs[i] for i in _order(shape)], title=title, **options
+    )
+
+
+def _body(tokens: _Tokens, players: int, profiles: int) -> list[list[Number]]:
+    def require_left(count: int, what: str) -> None:
+        if len(tokens.left) - 1 != count:
+            raise InputError(
+                f"the game needs {count:,} {what}, but the file has {len(tokens.left) - 1:,}"
+            )
+
+    def outcome() -> list[Number]:
+        tokens.take("{", "{ before an outcome")
+        with located(f"outcome {quoted(tokens.text('its name'))}"):
+            paid = [tokens.number() for _ in range(players)]
+            tokens.take("}", f"}} after {players} payoffs")
+        return paid
+
+    if tokens.peek() != "{":
+        require_left(players * profiles, "payoffs")
+        values = {text: rational(text) for text in dict.fromkeys(tokens.left[1:])}
+        flat: list[Number] = [values[text] for text in tokens.left[:0:-1]]
+        return [flat[first : first + players] for first in range(0, len(flat), players)]
+    outcomes = [[ZERO] * players, *tokens.braced(outcome, "the outcomes")]
+    require_left(profiles, "outcome numbers")
+    chosen = [tokens.count() for _ in range(profiles)]
+    if max(chosen) >= len(outcomes):
+        raise InputError(f"there is no outcome {max(chosen)}; the file defines {len(outcomes) - 1}")
+    return [outcomes[number] for number in chosen]
+
+
+def _quoted(texts: Iterable[str]) -> str:
+    return " ".join('"' + re.sub(r'(["\\])', r"\\\1", text) + '"' for text in texts)
+
+
+def nfg_text(
+    title: str,
+    players: Sequence[str],
+    labels: Sequence[Sequence[str]],
+    payoffs: Sequence[Sequence[Number]],
+    comment: str = "",
+    outcomes: bool = False,
+) -> str:
+    """`payoffs` are in our order, the last player's strategy varying fastest."""
+    if not players:
+        raise InputError("nobody has a choice, so there is no game to write")
+    rows: list[Any] = [None] * len(payoffs)
+    for paid, place in zip(payoffs, _order(list(map(len, labels))), strict=True):
+        rows[place] = (", " if outcomes else " ").join(map(str, paid))
+    lines = [f"NFG 1 R {_quoted([title])} {{ {_quoted(players)} }}", "{"]
+    lines += [*[f"{{ {_quoted(_distinct(own))} }}" for own in labels], "}", _quoted([comment]), ""]
+    if outcomes:
+        numbers = {row: number for number, row in enumerate(dict.fromkeys(rows), 1)}
+        rows = [
+            "{",
+            *[f'{{ "" {row} }}' for row in numbers],
+            "}",
+            " ".join(str(numbers[r]) for r in rows),
+        ]
+    return "\n".join([*lines, *rows, ""])
+
+
+def game_nfg(game: MarkovGame, outcomes: bool) -> tuple[bytes, list[str]]:
+    game.require_numeric("a .nfg file")
+    if len(game.states) > 1:
+        raise InputError(
+            "a .nfg file holds one state; `table GAME --view V -o FILE.nfg` writes the limiting game"
+        )
+    payoffs = [outcome.reward for outcome in game.outcomes[0]]
+    lost = {
+        "the name of the state": game.states != ("s0",),
+        "the discount": game.discounts,
+        "the chances of ending": game.can_end,
+        "the [expect] claims": game.expect,
+    }
+    text = nfg_text(game.title, game.agents, game.actions[0], payoffs, outcomes=outcomes)
+    return text.encode(), [what for what, there in lost.items() if there]

@@ -1,0 +1,288 @@
+"""sGameSolver's table: a row for each state and joint action."""
+
+from __future__ import annotations
+
+import json
+import math
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import product
+from typing import Any, NamedTuple
+
+from flint import fmpq
+
+from markovgames.formats.spreadsheets import (
+    NumberReader,
+    Row,
+    Sheet,
+    csv_bytes,
+    label,
+    workbook_bytes,
+)
+from markovgames.model import limits
+from markovgames.model.building import Draft, Move, build_game, require_size
+from markovgames.model.errors import (
+    InputError,
+    MarkovGamesError,
+    listed,
+    located,
+    quoted,
+    relocated,
+    unknown,
+)
+from markovgames.model.game import IDLE, MarkovGame, play_text
+from markovgames.model.numbers import Number, plain_text, rational
+
+_TITLE_ROWS = 20
+_PAIR = re.compile(
+    r"""\s*(?:("(?:[^"\\]|\\.)*")|'([^']*)'|([^:]*?))\s*:\s*([^:,;]+?(?:,[0-9]+%?)??)\s*(?:[,;]|$)(?![0-9]+%?\s*(?:[,;]|$))"""
+)
+_MOST_CELLS = 10**8
+
+
+def header_position(sheet: Sheet) -> int | None:
+    for position, row in enumerate(sheet.rows[:_TITLE_ROWS]):
+        names = [str(cell).lower() for cell in row.cells]
+        if "state" in names and any(
+            name.startswith(("a_", "u_", "phi_", "to_state")) for name in names
+        ):
+            return position
+    return None
+
+
+class _Columns(NamedTuple):
+    state: int
+    agents: list[str]
+    actions: list[int]
+    rewards: list[int]
+    phi: dict[str, int]
+    to_state: int | None
+
+
+def _lookup(kind: str, name: str, known: Mapping[str, int]) -> int:
+    """As written or, where that is unambiguous, in any letter case."""
+    if name in known:
+        return known[name]
+    alike = [own for own in known if own.casefold() == name.casefold()]
+    if len(alike) != 1:
+        raise unknown(kind, name, known)
+    return known[alike[0]]
+
+
+def _columns(names: list[str]) -> _Columns:
+    def prefixed(prefix: str, whole: bool = False) -> dict[str, int]:
+        own = [
+            (name[len(prefix) :].strip(), i)
+            for i, name in enumerate(names)
+            if name[: len(prefix)].lower() == prefix
+        ]
+        own = [pair for pair in own if not (whole and pair[0])]
+        if len(dict(own)) < len(own):
+            raise InputError(f"a column {prefix}{'' if whole else '<name>'} is there twice")
+        return dict(own)
+
+    actions, rewards, phi, to_state = (
+        prefixed("a_"),
+        prefixed("u_"),
+        prefixed("phi_"),
+        prefixed("to_state", True),
+    )
+    if not actions or len(actions) != len(rewards):
+        raise InputError("each player needs one column a_<player> and one column u_<player>")
+    if bool(phi) == bool(to_state):
+        raise InputError("give either a column phi_<state> for each state, or one column to_state")
+    with located("the u_ columns"):
+        paid = [_lookup("player", agent, rewards) for agent in actions]
+    return _Columns(
+        prefixed("state", True)[""],
+        list(actions),
+        list(actions.values()),
+        paid,
+        phi,
+        to_state.get(""),
+    )
+
+
+class _Reader:
+    def __init__(self, sheet: Sheet, header: int) -> None:
+        self.sheet, names = sheet, [label(cell, sheet) for cell in sheet.rows[header].cells]
+        with located(f"row {sheet.rows[header].number}"):
+            self.columns = columns = _columns(names)
+        self.rows = sheet.rows[header + 1 :]
+        self.names = names
+        numeric = [*columns.rewards, *columns.phi.values()]
+        self.read = NumberReader(sheet, (row.cells[i] for row in self.rows for i in numeric))
+        self.by_state: dict[str, list[Row]] = {}
+        for row in self.rows:
+            if len(row.cells) > len(names):
+                raise InputError(
+                    f"row {row.number} has more cells than the header; quote a cell with a comma"
+                )
+            row.cells.extend([""] * (len(names) - len(row.cells)))
+            self.by_state.setdefault(label(row.cells[columns.state], sheet), []).append(row)
+        if "" in self.by_state:
+            raise InputError(f"row {self.by_state[''][0].number} has no state")
+        self.deltas = [
+            row
+            for name in list(self.by_state)
+            if self.is_delta(name)
+            for row in self.by_state.pop(name)
+        ]
+        self.states = {name: index for index, name in enumerate(self.by_state)}
+        with located("the phi_ columns"):
+            self.phi = [(_lookup("state", name, self.states), i) for name, i in columns.phi.items()]
+        if len(dict(self.phi)) < len(self.phi):
+            raise InputError("two phi_ columns name the same state")
+        self.parsed: dict[str, dict[int, fmpq]] = {}
+
+    def is_delta(self, name: str) -> bool:
+        """In another letter case, it is a state if it has transitions."""
+        columns = self.columns
+        moving = [*columns.actions, *columns.phi.values(), *filter(None, [columns.to_state])]
+        idle = name.lower() == "delta" and all(
+            r.cells[i] == "" for r in self.by_state[name] for i in moving
+        )
+        return name == "delta" or idle
+
+    def numbers(self, row: Row, positions: Sequence[int]) -> list[fmpq]:
+        found: list[fmpq] = []
+        try:
+            found.extend(self.read(row.cells[position]) for position in positions)
+        except MarkovGamesError as error:
+            raise relocated(
+                error, f"row {row.number}, column {self.names[positions[len(found)]]}"
+            ) from None
+        return found
+
+    def discounts(self) -> list[fmpq] | None:
+        if len(self.deltas) > 1:
+            raise InputError(f"row {self.deltas[1].number} is a second delta row")
+        return self.numbers(self.deltas[0], self.columns.rewards) if self.deltas else None
+
+    def transition(self, row: Row) -> dict[int, fmpq]:
+        if self.columns.to_state is None:
+            used = [pair for pair in self.phi if row.cells[pair[1]] not in ("0", "")]
+            return dict(
+                zip([s for s, _ in used], self.numbers(row, [i for _, i in used]), strict=True)
+            )
+        text = label(row.cells[self.columns.to_state], self.sheet)
+        if text not in self.parsed:
+            try:
+                self.parsed[text] = self.listed_states(text)
+            except MarkovGamesError as error:
+                raise relocated(error, f"row {row.number}, column to_state") from None
+        return self.parsed[text]
+
+    def listed_states(self, text: str) -> dict[int, fmpq]:
+        if text in self.states or (text and ":" not in text and text != "{}"):
+            return {_lookup("state", text, self.states): fmpq(1)}
+        inner, at, to = text.removeprefix("{").removesuffix("}").strip(), 0, {}
+        while at < len(inner):
+            if not (pair := _PAIR.match(inner, at)):
+                raise InputError(f"cannot read {quoted(text)}; write it as A: 0.4, B: 0.6")
+            name = re.sub(r"\\(.)", r"\1", pair[1][1:-1]) if pair[1] else pair[2] or pair[3] or ""
+            if (state := _lookup("state", name, self.states)) in to:
+                raise InputError(f"the state {name!r} is there twice")
+            to[state], at = self.read(pair[4].strip()), pair.end()
+        return to
+
+    def draft(self, state: str) -> Draft:
+        rows: dict[tuple[str, ...], Row] = {}
+        for row in self.by_state[state]:
+            play = tuple([label(row.cells[i], self.sheet) or IDLE for i in self.columns.actions])
+            if rows.setdefault(play, row) is not row:
+                raise InputError(
+                    f"rows {rows[play].number} and {row.number} both give {play_text(play)}"
+                )
+        actions = [list(dict.fromkeys(own)) for own in zip(*rows, strict=True)]
+        if math.prod(map(len, actions)) > len(rows):
+            missing = next(play for play in product(*actions) if play not in rows)
+            raise InputError(f"no row gives the joint action {play_text(missing)}")
+        moves = [
+            Move(
+                self.transition(row),
+                self.numbers(row, self.columns.rewards),
+                None,
+                f"row {row.number}",
+            )
+            for row in map(rows.__getitem__, product(*actions))
+        ]
+        return Draft(state, actions, moves)
+
+
+def table_from_sheet(
+    sheet: Sheet, header: int, shortfall: bool = False, **options: Any
+) -> MarkovGame:
+    require_size([[len(sheet.rows)]])
+    reader, drafts = _Reader(sheet, header), []
+    for state in reader.states:
+        try:
+            drafts.append(reader.draft(state))
+        except MarkovGamesError as error:
+            raise relocated(error, f"state {state!r}") from None
+    options = {
+        "discount": reader.discounts(),
+        "shortfall": shortfall or None,
+        "parameters": (),
+    } | options
+    return build_game(reader.columns.agents, drafts, **options)
+
+
+def _listing(game: MarkovGame, to: Mapping[int, Number]) -> str:
+    if list(to.values()) == [1]:
+        return game.states[min(to)]
+    names = {
+        s: n if re.fullmatch(r"\w+", n := game.states[s]) else json.dumps(n, ensure_ascii=False)
+        for s in to
+    }
+    return ", ".join(f"{names[state]}: {plain_text(rational(to[state]))}" for state in sorted(to))
+
+
+def _rows(game: MarkovGame, to_state: bool) -> Iterator[list[Any]]:
+    targets = ["to_state"] if to_state else [f"phi_{state}" for state in game.states]
+    yield ["state", *[f"{kind}_{agent}" for kind in "au" for agent in game.agents], *targets]
+    if game.discounts:
+        yield ["delta", *[""] * len(game.agents), *game.discounts, *[""] * len(targets)]
+    states = range(len(game.states))
+    for state, name in enumerate(game.states):
+        for play, (to, reward, _) in zip(game.plays(state), game.outcomes[state], strict=True):
+            chances = [_listing(game, to)] if to_state else [to.get(s, fmpq(0)) for s in states]
+            yield [name, *["" if action == IDLE else action for action in play], *reward, *chances]
+
+
+def written_table(game: MarkovGame, form: str, to_state: bool) -> tuple[bytes, list[str]]:
+    game.require_numeric("sGameSolver's table")
+    names = {
+        *game.states,
+        *game.agents,
+        *[a for actions in game.actions for own in actions for a in own],
+    }
+    if awkward := [repr(name) for name in sorted(names) if name != name.strip()] + ["'delta'"] * (
+        "delta" in game.states
+    ):
+        raise InputError(f"sGameSolver's table cannot hold the names {listed(awkward)}")
+    size = sum(map(len, game.outcomes)) * (1 if to_state else len(game.states))
+    limits.require_within(size, _MOST_CELLS, "probabilities in a table", "use --to-state")
+    rows = list(_rows(game, to_state))
+    content = (
+        workbook_bytes(rows) if form == "xlsx" else csv_bytes(rows, "\t" if form == "tsv" else ",")
+    )
+    gaps = [
+        (1 - sum(map(rational, o.to.values()), fmpq(0)), len(o.to)) for o in game.distinct_outcomes
+    ]
+    lost = {
+        "the title": game.title,
+        "the initial state": game.start,
+        "the [expect] claims": game.expect,
+        "rewards by next state (their means are kept)": any(
+            o.arrivals for o in game.distinct_outcomes
+        ),
+        "that small shortfalls are chances of ending (read it with --shortfall)": any(
+            0 < gap <= fmpq(1, 100) and count > 1 for gap, count in gaps
+        ),
+    }
+    if any(0 < gap <= fmpq(1, 10**9) for gap, _ in gaps):
+        raise InputError(
+            "sGameSolver's table cannot tell a chance of ending below 1e-9 from float noise"
+        )
+    return content, [what for what, there in lost.items() if there]

@@ -1,0 +1,173 @@
+"""Writing certificates for results, and handing them to the checker."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from markovgames.chains.evaluation import Vector, gains_and_biases, payoff_of, state_values
+from markovgames.chains.policy_iteration import optimum
+from markovgames.formats.files import Location, read_text
+from markovgames.formats.game_file import parse_json
+from markovgames.limiting.results import Equilibria, Verdict
+from markovgames.minimax.solving import Solution
+from markovgames.model.display import Displayed
+from markovgames.model.errors import InputError, located
+from markovgames.model.game import MarkovGame
+from markovgames.model.numbers import Number, exact, total
+from markovgames.model.policies import Mixture, mixed_steps, parse_mixture, replies
+from markovgames.verification import checker
+
+
+def _texts(numbers: Iterable[Any]) -> list[str]:
+    return [str(exact(number)) for number in numbers]
+
+
+def _strategies(game: MarkovGame, mixture: Mixture) -> dict[str, Any]:
+    return {
+        state: [
+            {names[a]: str(s[a]) for a in sorted(s)} for names, s in zip(actions, own, strict=True)
+        ]
+        for state, actions, own in zip(game.states, game.actions, mixture, strict=True)
+    }
+
+
+def _solution(values: Vector, biases: Vector | None) -> dict[str, list[str]]:
+    shifted = {} if biases is None else {"biases": _texts(bias - biases[0] for bias in biases)}
+    return {"values": _texts(values)} | shifted
+
+
+def _from_start(game: MarkovGame, values: Vector) -> Number:
+    """With no start, a deviation must not gain from any state."""
+    return payoff_of(game, values) if game.start else total(values) / len(values)
+
+
+def _evaluation(game: MarkovGame, mixture: Mixture) -> dict[str, Any]:
+    steps = mixed_steps(game, mixture)
+    solved: Any = (
+        gains_and_biases(steps, range(len(game.agents))) if game.discounts is None else None
+    )
+    values, biases = solved or (state_values(game, steps), [None] * len(game.agents))
+    return {
+        "strategies": _strategies(game, mixture),
+        "payoffs": _texts(_from_start(game, own) for own in values),
+        "evaluation": dict(zip(game.agents, map(_solution, values, biases), strict=True)),
+    }
+
+
+def _equilibrium(game: MarkovGame, policy: Any, view: str) -> dict[str, Any]:
+    mixture = parse_mixture(game, policy)
+    proof = _evaluation(game, mixture)
+    best = [
+        optimum(
+            game.outcomes if view == "superagent" else replies(game, mixture, k),
+            k,
+            game.discount_of(k),
+        )
+        for k in range(len(game.agents))
+    ]
+    solutions = {
+        agent: _solution(own.values, own.biases)
+        for agent, own in zip(game.agents, best, strict=True)
+    }
+    unbeaten = _texts(_from_start(game, own.values) for own in best) == proof["payoffs"]
+    return proof | {"best": solutions if unbeaten else None}
+
+
+def _of_equilibria(result: Equilibria) -> dict[str, Any]:
+    game = result.game
+    whole = result.complete and len(result) == result.found
+    return {
+        "kind": "equilibria",
+        "view": result.view,
+        "complete": whole and checker.can_list(game.policy_count, len(game.states)),
+        "equilibria": [_equilibrium(game, item.policy, result.view) for item in result],
+    }
+
+
+def _of_verdict(result: Verdict) -> dict[str, Any]:
+    game, old = result.game, result.strategies
+    claim = {"kind": "policy", "view": result.view, "equilibrium": result.is_equilibrium}
+    if result.deviation is None:
+        return claim | {"policy": _equilibrium(game, old, result.view)}
+    new = {
+        state: [
+            kept if action == "*" else action for action, kept in zip(play, old[state], strict=True)
+        ]
+        for state, play in result.deviation.policy.items()
+    }
+    before, after = (_evaluation(game, parse_mixture(game, policy)) for policy in (old, new))
+    return claim | {"policy": before, "deviation": after}
+
+
+def _of_solution(result: Solution) -> dict[str, Any]:
+    game, proof = result.game, result.proof
+    strategies = {"strategies": _strategies(game, proof.strategies)}
+    if game.is_team and result.exact:
+        solution = _solution(proof.low, None if game.discounts else proof.potential)
+        return {"kind": "optimum", **strategies, "optimum": {game.agents[0]: solution}}
+    low, high = zip(*result.bounds.values(), strict=True)
+    vectors = {
+        "values": result.values.values(),
+        "low": low,
+        "high": high,
+        "potential": proof.potential,
+    }
+    return {
+        "kind": "value",
+        "places": result.places,
+        **{k: _texts(v) for k, v in vectors.items()},
+        **strategies,
+    }
+
+
+def certificate(result: Equilibria | Verdict | Solution) -> dict[str, Any]:
+    """A proof of a result of `pure_equilibria`, `judge` or `solve`, as data for `json.dump`."""
+    writers: dict[type, Any] = {
+        Equilibria: _of_equilibria,
+        Verdict: _of_verdict,
+        Solution: _of_solution,
+    }
+    if type(result) not in writers:
+        raise InputError("certificates are for the results of pure_equilibria, judge and solve")
+    result.game.require_numeric("a certificate")
+    header = {"format": checker.FORMAT, "version": checker.VERSION}
+    return {
+        **header,
+        "game": checker.Game(result.game).fingerprint(),
+        **writers[type(result)](result),
+    }
+
+
+@dataclass(frozen=True)
+class Checked(Displayed):
+    """`detail` is what the certificate proves or, if it has not `passed`, the step that fails."""
+
+    passed: bool
+    detail: str
+
+    def __bool__(self) -> bool:
+        return self.passed
+
+
+def check(game: MarkovGame, certificate: Mapping[str, Any] | Location) -> Checked:
+    """Re-check a certificate, or its file, without any solver. A malformed one is an error.
+
+    >>> import markovgames as mg
+    >>> game = mg.load("big-match")
+    >>> check(game, mg.certificate(mg.solve(game)))
+    Checked(passed=True, detail='The values are exact.')
+    """
+    game.require_numeric("a certificate")
+    given = isinstance(certificate, Mapping)
+    with located("certificate" if given else certificate):
+        document = (
+            certificate if isinstance(certificate, Mapping) else parse_json(read_text(certificate))
+        )
+        try:
+            return Checked(True, checker.check_certificate(game, document))
+        except checker.Refuted as step:
+            return Checked(False, str(step))
+        except checker.Malformed as step:
+            raise InputError(f"malformed: {step}") from None

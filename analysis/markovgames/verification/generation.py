@@ -1,0 +1,190 @@
+"""One construction of random games, driven by a seeded generator or by Hypothesis.
+
+Every choice is a whole number, of which the lowest is the simplest, and every sequence of choices
+gives a valid game with the promised structure. Nothing is filtered.
+"""
+
+from __future__ import annotations
+
+import math
+import random
+from collections.abc import Callable
+from dataclasses import dataclass, fields
+from typing import Any
+
+from flint import fmpq
+
+from markovgames.model import limits
+from markovgames.model.building import Draft, Move, build_game, require_size
+from markovgames.model.errors import InputError, require_at_least, require_choice, unknown
+from markovgames.model.game import MarkovGame
+
+Choose = Callable[[int], int]  # a whole number from 0 up to its argument, inclusive
+ASSUMPTIONS = ("ergodic", "irreducible", "unichain", "none")
+KINDS = ("general-sum", "team", "zero-sum")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Family:
+    """Which games to draw. `kind`, `sparse` and `ties` vary from game to game if they are None.
+
+    `assume` is what every pure policy satisfies; with "none", games start in their first state.
+    `max_policies` may leave some agents fewer than `max_actions`, but never below `min_actions`.
+    """
+
+    assume: str = "ergodic"
+    kind: str | None = None
+    min_states: int = 1
+    max_states: int = 4
+    min_agents: int = 1
+    max_agents: int = 3
+    min_actions: int = 1
+    max_actions: int = 3
+    max_policies: int | None = 5000
+    sparse: bool | None = None
+    ties: bool | None = None
+    discount: Any = None
+
+    def __post_init__(self) -> None:
+        require_choice("assumption", self.assume, ASSUMPTIONS)
+        require_choice("kind of game", self.kind or KINDS[0], KINDS)
+        for size in "states", "agents", "actions":
+            least = getattr(self, f"min_{size}")
+            require_at_least(1, **{f"min_{size}": least})
+            require_at_least(least, **{f"max_{size}": getattr(self, f"max_{size}")})
+        require_at_least(1, max_policies=self.max_policies)
+        limits.require_within(self.max_agents, limits.AGENTS, "agents")
+        limits.require_within(self.max_states, limits.DENSE_STATES, "states in a random game")
+        if self.kind == "zero-sum" and not self.min_agents <= 2 <= self.max_agents:
+            raise InputError("a zero-sum game has two agents")
+        if not self.fits(self.min_states, 2 if self.kind == "zero-sum" else self.min_agents):
+            raise InputError(
+                f"even the smallest such game has more than {self.max_policies} policies"
+            )
+        build_game(["agent"], [Draft("s", [[]], [Move({0: 1}, [0])])], discount=self.discount)
+
+    def fits(self, states: int, agents: int) -> bool:
+        return not self.max_policies or self.min_actions ** (states * agents) <= self.max_policies
+
+
+def family_of(options: dict[str, Any], **defaults: Any) -> Family:
+    """`states`, `agents` and `actions` fix both bounds; a lone bound moves its partner if need be."""
+    given = dict(options)
+    for size in "states", "agents", "actions":
+        low, high = f"min_{size}", f"max_{size}"
+        if size in given:
+            given[low] = given[high] = given.pop(size)
+            given.setdefault("max_policies", None)
+        if isinstance(given.get(low), int):
+            given.setdefault(high, max(given[low], defaults.get(high, getattr(Family, high))))
+        if isinstance(given.get(high), int):
+            given.setdefault(low, max(1, min(given[high], defaults.get(low, 1))))
+    known = [own.name for own in fields(Family)]
+    for key in given.keys() - known:
+        raise unknown("option", key, known)
+    return Family(**(defaults | given))
+
+
+def _shapes(choose: Choose, family: Family, kind: str) -> list[list[int]]:
+    def size(least: int, most: int, fits: Callable[[int], bool]) -> int:
+        return least + choose(sum(map(fits, range(least + 1, most + 1))))
+
+    agents = 2
+    if kind != "zero-sum":
+        agents = size(
+            family.min_agents, family.max_agents, lambda n: family.fits(family.min_states, n)
+        )
+    states = size(family.min_states, family.max_states, lambda n: family.fits(n, agents))
+    least = family.min_actions
+    policies = least ** (states * agents)
+    counts = []
+    for _ in range(states * agents):
+        policies //= least
+        most = min(
+            family.max_actions, (family.max_policies or family.max_actions * policies) // policies
+        )
+        counts.append(least + choose(most - least))
+        policies *= counts[-1]
+    turn = choose(len(counts) - 1)  # so that the limit does not always fall on the last states
+    counts = counts[turn:] + counts[:turn]
+    return [counts[state * agents : (state + 1) * agents] for state in range(states)]
+
+
+def _supports(choose: Choose, family: Family, size: int, sparse: bool) -> Callable[[int], set[int]]:
+    """A function that draws the possible next states of one outcome of a state.
+
+    In a ring, every outcome may lead to the next state. Otherwise each may lead to some lower
+    state, so all reach the first; and to be irreducible, each state has a lower parent whose every
+    outcome may lead to it. A loop at the first state then rules out a period.
+    """
+    irreducible = family.assume in ("ergodic", "irreducible")
+    ring = irreducible and choose(1) == 0
+    periods = [
+        d for d in range(1, size + 1) if size % d == 0 and ring and family.assume != "ergodic"
+    ]
+    period = periods[choose(len(periods) - 1)] if periods and family.sparse is not False else 1
+    parents = {s: choose(s - 1) for s in range(1, size)} if irreducible and not ring else {}
+
+    def support(state: int) -> set[int]:
+        allowed = range((state + 1) % period, size, period)
+        if not sparse:
+            return set(allowed)
+        if ring:
+            targets = {(state + 1) % size}
+        elif state and family.assume != "none":
+            targets = {choose(state - 1)}
+        else:
+            targets = {choose(size - 1)}
+        targets.update(child for child, parent in parents.items() if parent == state)
+        if choose(1):
+            targets.add(allowed[choose(len(allowed) - 1)])
+        return targets | {0} if family.assume == "ergodic" and not state else targets
+
+    return support
+
+
+def draw_game(choose: Choose, family: Family) -> MarkovGame:
+    pairs = family.min_agents <= 2 <= family.max_agents and family.fits(family.min_states, 2)
+    kind = family.kind or (KINDS[0], *KINDS)[choose(2 + pairs)]
+    sparse = choose(2) < 2 if family.sparse is None else family.sparse
+    ties = choose(1) == 0 if family.ties is None else family.ties
+    shapes = _shapes(choose, family, kind)
+    require_size(shapes)
+    agents, support = len(shapes[0]), _supports(choose, family, len(shapes), sparse)
+    most = 2 if ties else 99
+
+    def move(state: int) -> Move:
+        targets = sorted(support(state))
+        weights = [1 + choose(most - 1) for _ in targets] if len(targets) > 1 else [1]
+        rewards = [fmpq(choose(most)) for _ in range(agents if kind == "general-sum" else 1)]
+        rewards = {"team": rewards * agents, "zero-sum": [rewards[0], -rewards[0]]}.get(
+            kind, rewards
+        )
+        whole = sum(weights)
+        return Move({t: fmpq(w, whole) for t, w in zip(targets, weights, strict=True)}, rewards)
+
+    drafts = [
+        Draft(
+            f"s{s}",
+            [list(map(str, range(n))) for n in shape],
+            [move(s) for _ in range(math.prod(shape))],
+        )
+        for s, shape in enumerate(shapes)
+    ]
+    names = [f"agent {agent + 1}" for agent in range(agents)]
+    initial = "s0" if family.assume == "none" else None
+    return build_game(names, drafts, discount=family.discount, initial=initial, parameters=())
+
+
+def seeded_game(seed: object, family: Family) -> MarkovGame:
+    uniform = random.Random(str(seed)).random  # the one method whose sequence Python guarantees
+    return draw_game(lambda most: int(uniform() * (most + 1)), family)
+
+
+def random_game(seed: int | str = 0, **options: Any) -> MarkovGame:
+    """The same game for the same seed and options, which are those of `strategies.markov_games`.
+
+    >>> random_game(1, states=12, agents=2, actions=2, sparse=False).policy_count
+    16777216
+    """
+    return seeded_game(seed, family_of(options))
