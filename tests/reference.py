@@ -208,3 +208,13 @@ def plain_game(seed, kind, most=64, states=None, agents=None, team=None, zero_su
         discounts = [Fraction(rng.choice([0, 5, 9, 9]), 10) for _ in range(count)]
         discounts = discounts[:1] * count if team or zero_sum else discounts
     return Plain(shapes, rewards, rows, discounts)
+
+
+def mixed(plain, strategies):
+    """The transition matrix and rewards under strategies[state][agent] = {action: chance}."""
+    matrix, paid = [], []
+    for rows, rewards, own in zip(plain.rows, plain.rewards, strategies, strict=True):
+        weights = [np.prod([s[a] for s, a in zip(own, play, strict=True)]) for play in rows]
+        matrix.append(list(np.array(weights, object) @ np.array(list(rows.values()), object)))
+        paid.append(list(np.array(weights, object) @ np.array(list(rewards.values()), object)))
+    return matrix, paid

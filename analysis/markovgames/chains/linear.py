@@ -94,7 +94,7 @@ def _as_numbers(rows: list[list[Any]], scale: Any, parameters: Parameters) -> So
 
 
 def _integer(matrix: list[list[Any]], right: list[list[Any]], left: bool) -> tuple[Any, Any]:
-    system = fmpz_mat(matrix).transpose() if left else fmpz_mat(matrix)
+    system: Any = fmpz_mat(matrix).transpose() if left else fmpz_mat(matrix)
     numerators, denominator = system.solve(fmpz_mat(right)).numer_denom()
     return numerators.tolist(), denominator
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import count, pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from flint import fmpq
@@ -82,6 +82,9 @@ def _guess(choices: Choices, agent: int, discount: Number | None) -> list[int]:
     floats = float_outcomes(choices)
     rewards = floats.rewards(agent)[0][floats.which]
     weight = min(_NEARLY_ONE, 1.0 if discount is None else float(fraction(discount)))
+    moves: Any
+    identity: Any
+    solve: Any
     if size <= _DENSE_GUESS:
         moves = np.zeros((len(floats.distinct), size))
         rows = np.repeat(np.arange(len(moves)), np.diff(floats.starts))

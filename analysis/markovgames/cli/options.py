@@ -34,7 +34,7 @@ Seed = Annotated[int, Option(metavar="S", help="The same seed gives the same res
 def grouped(command: Callable[..., None]) -> Callable[..., None]:
     """Show typer the fields of each dataclass parameter, and give the command the dataclass."""
     own = inspect.signature(command).parameters.values()
-    groups = {p.name: p.annotation for p in own if is_dataclass(p.annotation)}
+    groups: dict[str, Any] = {p.name: p.annotation for p in own if is_dataclass(p.annotation)}
     fields = {name: inspect.signature(group).parameters for name, group in groups.items()}
     flat = [p for p in own if p.name not in groups] + [
         p for f in fields.values() for p in f.values()
@@ -160,9 +160,7 @@ class Output:
             proof = mg.certificate(result)
             self.write(path, [json.dumps(proof, ensure_ascii=False, indent=1).encode() + b"\n"])
             if proof.get("complete") is False:
-                tell(
-                    "The certificate proves each equilibrium listed, but not that there are no others."
-                )
+                tell("The certificate proves each equilibrium, but not that there are no more.")
 
     def write(self, path: Path | None, content: Iterator[bytes] | list[bytes]) -> None:
         from markovgames.formats.files import holds, write_file
@@ -173,9 +171,7 @@ class Output:
         elif not self.check:
             write_file(path, content)
         elif not holds(path, content):
-            tell(
-                f"{path} is {'out of date' if path.exists() else 'missing'}; run again without --check"
-            )
+            tell(f"{path} is {'stale' if path.exists() else 'missing'}; run again without --check")
             raise Exit(1)
 
 

@@ -23,7 +23,7 @@ def _enclosure(plus: Floats, minus: Floats, middle: Floats, radius: Floats) -> t
 
 @compiled
 def _tightened(problem: tuple[Any, ...], allowed: Any, box: Floats) -> bool:
-    """Shrink box[middle or radius, column, state] and drop rows; False if no equilibrium is left."""
+    """Shrink box[middle or radius, column, state] and drop rows; False if nothing is left."""
     first, starts, others, columns, moves, rewards, pins, margin = problem
     middle, radius = box[0], box[1]
     while True:

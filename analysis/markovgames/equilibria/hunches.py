@@ -16,7 +16,7 @@ _RISK = 0.05  # the chance of keeping a change that made things worse
 
 
 def hunches(space: SearchSpace) -> Iterator[list[list[int]]]:
-    """Step by step, the policy that looks like an equilibrium in floating point, if there is one."""
+    """Step by step, the policy if it is new and looks like an equilibrium in floating point."""
     rng = np.random.default_rng(0)
     (rates, rewards), (starts, others, columns, _) = space.floats, space.changes
     flows = rates.copy()

@@ -11,7 +11,7 @@ from flint import fmpz_poly
 
 from markovgames.equilibria.choice import simplest_view
 from markovgames.execution.progress import track
-from markovgames.limiting.inequalities import Interval, cells, formulas
+from markovgames.limiting.inequalities import Interval, cells, formulas, whole_range
 from markovgames.limiting.limiting_game import limiting_game
 from markovgames.limiting.views import view_of
 from markovgames.model.display import Displayed
@@ -100,14 +100,14 @@ def _stretches(game: MarkovGame, view: str, method: str) -> dict[Joints, list[In
 
 
 def _contents(game: MarkovGame, view: str, method: str) -> Iterator[tuple[Interval, Content]]:
-    """The range cut wherever an equilibrium starts or ends, or the structure of the game changes."""
+    """The range cut wherever an equilibrium starts or ends, or the game's structure changes."""
     span = ends(game.parameters[0])
     chances, rewards = formulas(game)
     lines: list[fmpz_poly] = [univariate(x.numerator * x.denominator, 0) for x in chances]
     lines += [univariate(x.denominator, 0) for x in rewards]
     special = {root for line in lines for root in real_roots(line, *span)}
     stretches = _stretches(game, view, method)
-    whole = Interval(*(None if end is None else Root.of(end) for end in span))
+    whole = whole_range(game.parameters[0])
     turns = {end for own in stretches.values() for stretch in own for end in stretch[:2]}
     cut = cells(whole, special | {end for end in turns - set(whole[:2]) if end})
     return (
@@ -189,14 +189,8 @@ def regions(
             before = merged.pop()[0]
             cell = cell._replace(low=before.low, includes_low=before.includes_low)
         merged.append((cell, content))
-    found = [
-        Region(
-            _end(low, -1),
-            _end(high, 1),
-            *included,
-            joints and tuple(named(game, j) for j in joints),
-            remark,
-        )
-        for (low, high, *included), (joints, remark) in merged
-    ]
+    found = []
+    for (low, high, from_low, to_high), (joints, remark) in merged:
+        policies = None if joints is None else tuple(named(game, own) for own in joints)
+        found.append(Region(_end(low, -1), _end(high, 1), from_low, to_high, policies, remark))
     return Regions(game, view, game.parameters[0].name, tuple(found))

@@ -24,7 +24,7 @@ def _digits(number: int, bases: Sequence[int]) -> list[int]:
     return digits[::-1]
 
 
-def _halves(first: int, stop: int) -> list[dict[str, int]]:
+def _halves(first: int, stop: int) -> list[dict[str, Any]]:
     """What is left of a range, in two parts that workers can share; the earlier goes on top."""
     middle = (first + stop) // 2
     return [{"first": a, "stop": b} for a, b in [(middle, stop), (first, middle)] if a < b]
@@ -74,6 +74,7 @@ class Replies:
     def run(self, space: SearchSpace) -> Step:
         lines = [space.lines(position, self.agent) for position in range(len(space.states))]
         count = min(self.stop - self.first, 1 + TASK_COST // self.unit_cost(space))
+        candidates: list[list[int]]
         if self.stop <= _COMPILED_FROM and not self.first:
             indices = [_digits(number, list(map(len, lines))) for number in range(count)]
             candidates, unsettled = (

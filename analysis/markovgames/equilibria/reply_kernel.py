@@ -23,7 +23,7 @@ def _drift(rates: Floats, values: Floats, here: float) -> float:
 def _evaluate(
     rates: Floats, rewards: Floats, rows: Integers, anchor: int, work: Floats, vectors: Floats
 ) -> tuple[float, float, int]:
-    """Put a policy's relative values in vectors[0]; return its gain, an error and its busiest state.
+    """Put a policy's relative values in vectors[0]; return its gain, error and busiest state.
 
     The error bounds that of any advantage computed from these. It rests on the residual and on
     the times to reach `anchor`, both checked afterwards, so the elimination need not be accurate.

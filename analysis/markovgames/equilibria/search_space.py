@@ -48,7 +48,10 @@ def require_searchable(game: MarkovGame) -> None:
     game.require_numeric("the search")
     entries = sum(len(game.outcomes[s]) for s in game.action_states) * len(game.action_states)
     limits.require_within(
-        entries, limits.SEARCH_ENTRIES, "joint actions times action states in a search"
+        entries,
+        limits.SEARCH_ENTRIES,
+        "joint actions times action states",
+        "if the game is zero-sum or a team game, use `solve`",
     )
     if game.discounts is None and (witness := reducible_witness(game)):
         raise InputError(
@@ -120,7 +123,7 @@ class SearchSpace:
 
     @cached_property
     def _equations(self) -> list[tuple[list[list[Any]], fmpz_mat, list[list[Any]], fmpz_mat]]:
-        """time * gain + out * h[here] - weights . h = reward, with the gain in place of h[0] = 0."""
+        """time * gain + out * h[here] - weights . h = reward, with the gain in h[0]'s place."""
 
         def equations(
             system: System,
@@ -141,7 +144,7 @@ class SearchSpace:
     def _confirmed(self, rows: Sequence[int]) -> Found | None:
         gains, advantages = [], []
         for lefts, matrix, rights, sides in self._equations:
-            solved = fmpz_mat([lefts[row] for row in rows]).solve(
+            solved: Any = fmpz_mat([lefts[row] for row in rows]).solve(
                 fmpz_mat([rights[row] for row in rows])
             )
             numerators, denominator = solved.numer_denom()

@@ -21,18 +21,18 @@ def holds_numbers(rows: Sequence[Row]) -> bool:
     return any(_is_data(row.cells) for row in rows)
 
 
+def is_well_separated(sheet: Sheet) -> bool:
+    """Whether the separator parts some numbers, and leaves no two together in a cell."""
+    data = [cells for _, cells in sheet.rows if len(cells) > 1 and _is_data(cells)]
+    spaced = (cell.split() for _, cells in sheet.rows for cell in cells if " " in cell)
+    return bool(data) and not any(all(map(looks_numeric, words)) for words in spaced)
+
+
 def _is_text(cells: Sequence[Any], sheet: Sheet, width: int) -> bool:
     """Whether a row above the numbers is a title or labels, and not numbers with a typing error."""
     if sheet.separator == " " and not looks_numeric(cells[0]) and len(cells) != width:
         return len(cells) < width or not _is_data(cells)  # a title such as "Table 1"
     return not any(map(looks_numeric, cells))
-
-
-def _without_margin(rows: list[Row]) -> list[Row]:
-    """For a matrix that does not start in a sheet's first column."""
-    data = [cells for _, cells in rows if _is_data(cells)]
-    margin = min(next(i for i, cell in enumerate(cells) if cell != "") for cells in data)
-    return [Row(number, cells[margin:] or cells) for number, cells in rows]
 
 
 def _parts(sheet: Sheet) -> tuple[list[Any] | None, list[Row], bool]:
@@ -43,18 +43,24 @@ def _parts(sheet: Sheet) -> tuple[list[Any] | None, list[Row], bool]:
             "found neither a matrix of numbers nor a game table, whose header has the columns "
             "state, a_<player> and u_<player>"
         )
-    rows = _without_margin(rows)
     width, header = [len(cells) for _, cells in rows if _is_data(cells)][-1], None
     while _is_text(rows[0].cells, sheet, width):
         header = rows.pop(0).cells
     corner, *below = (row.cells[0] for row in rows)
     named = [not looks_numeric(cell) and cell != "" for cell in [corner, *below]]
-    if below and (corner == "" or (named[0] and not any(named[1:]))):
-        # Labels that are numbers, beside a corner that is not. Or else a bad first entry.
-        across, down = rows[0].cells[1:], list(map(str, below))
-        counting = [list(map(str, range(first, first + len(across)))) for first in (0, 1)]
-        if all(named[1:]) or list(map(str, across)) in [down, *counting]:
-            return rows[0].cells, rows[1:], True
+    across, down = list(map(str, rows[0].cells[1:])), list(map(str, below))
+    counting = [list(map(str, range(first, first + len(across)))) for first in (0, 1)]
+    # Column labels that are numbers show by their corner; a bad first entry must not pass for one.
+    if below and not any(named[1:]) and len(across) > 1:
+        numbered = (corner == "" or named[0]) and across in [down, *counting]
+    else:
+        numbered = (
+            bool(below)
+            and all(named[1:])
+            and (corner == "" or not {"/", "\\"}.isdisjoint(str(corner)))
+        )
+    if numbered:
+        return rows[0].cells, rows[1:], True
     labelled = all(named) or (header is not None and len(header) == width and header[0] == "")
     fits = header is not None and len(header) in (width, width - labelled)
     return header if fits else None, rows, labelled
@@ -69,7 +75,8 @@ def matrix_from_sheet(sheet: Sheet, kind: str, **options: Any) -> MarkovGame:
     for number, cells in rows:
         if len(cells) != width:
             raise InputError(
-                f"the matrix is ragged: row {number} has {len(cells)} cells, and row {rows[0].number} has {width}"
+                f"the matrix is ragged: row {number} has {len(cells)} cells, "
+                f"and row {rows[0].number} has {width}"
             )
         matrix.append([])
         try:

@@ -124,7 +124,7 @@ def _body(tokens: _Tokens, players: int, profiles: int) -> list[list[Number]]:
         values = {text: rational(text) for text in dict.fromkeys(tokens.left[1:])}
         flat: list[Number] = [values[text] for text in tokens.left[:0:-1]]
         return [flat[first : first + players] for first in range(0, len(flat), players)]
-    outcomes = [[ZERO] * players, *tokens.braced(outcome, "the outcomes")]
+    outcomes: list[Any] = [[ZERO] * players, *tokens.braced(outcome, "the outcomes")]
     require_left(profiles, "outcome numbers")
     chosen = [tokens.count() for _ in range(profiles)]
     if max(chosen) >= len(outcomes):
@@ -166,9 +166,7 @@ def nfg_text(
 def game_nfg(game: MarkovGame, outcomes: bool) -> tuple[bytes, list[str]]:
     game.require_numeric("a .nfg file")
     if len(game.states) > 1:
-        raise InputError(
-            "a .nfg file holds one state; `table GAME --view V -o FILE.nfg` writes the limiting game"
-        )
+        raise InputError("a .nfg file holds one state; save a view of the limiting game instead")
     payoffs = [outcome.reward for outcome in game.outcomes[0]]
     lost = {
         "the name of the state": game.states != ("s0",),

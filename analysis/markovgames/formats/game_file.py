@@ -78,7 +78,7 @@ def game_from_data(data: Any, **options: Any) -> MarkovGame:
     for state, lines in states:
         with located(f"state {str(state.name)!r}"):
             drafts.append(_draft(state, lines, agents, indices))
-    own = {
+    own: dict[str, Any] = {
         "discount": file.discount,
         "initial": file.initial,
         "parameters": _ranges(top.get("parameters", {})),

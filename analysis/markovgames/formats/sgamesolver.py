@@ -35,7 +35,10 @@ from markovgames.model.numbers import Number, plain_text, rational
 
 _TITLE_ROWS = 20
 _PAIR = re.compile(
-    r"""\s*(?:("(?:[^"\\]|\\.)*")|'([^']*)'|([^:]*?))\s*:\s*([^:,;]+?(?:,[0-9]+%?)??)\s*(?:[,;]|$)(?![0-9]+%?\s*(?:[,;]|$))"""
+    r"""\s*+ (?: ("(?:[^"\\]|\\.)*+") | '([^']*+)' | ([^:]*+) ) \s*+ :
+    ( [^:,;]++ (?: ,[0-9]++%?\s*+ (?=[,;]|$) )? )  # perhaps with a decimal comma
+    (?:[,;]|$)""",
+    re.VERBOSE,
 )
 _MOST_CELLS = 10**8
 
@@ -180,7 +183,11 @@ class _Reader:
         while at < len(inner):
             if not (pair := _PAIR.match(inner, at)):
                 raise InputError(f"cannot read {quoted(text)}; write it as A: 0.4, B: 0.6")
-            name = re.sub(r"\\(.)", r"\1", pair[1][1:-1]) if pair[1] else pair[2] or pair[3] or ""
+            name = (
+                re.sub(r"\\(.)", r"\1", pair[1][1:-1])
+                if pair[1]
+                else pair[2] or (pair[3] or "").strip()
+            )
             if (state := _lookup("state", name, self.states)) in to:
                 raise InputError(f"the state {name!r} is there twice")
             to[state], at = self.read(pair[4].strip()), pair.end()

@@ -5,11 +5,11 @@ from __future__ import annotations
 import csv
 import datetime
 import io
+import math
 import re
 import warnings
 import zipfile
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
 from typing import Any, NamedTuple
 
 from flint import fmpq
@@ -33,7 +33,6 @@ _DATE = re.compile(
     re.IGNORECASE,
 )
 _NOT_FINITE = re.compile(r"[-+]?(?:nan|inf|infinity|n/?a|#[a-z/0]+[!?]?)", re.IGNORECASE)
-_SAMPLE = 50  # lines that decide the separator
 
 
 class Row(NamedTuple):
@@ -68,13 +67,18 @@ def looks_numeric(cell: Any) -> bool:
 
 
 def _rows(lines: Iterable[Iterable[Any]]) -> list[Row]:
-    rows = []
+    """Without empty rows, empty cells at the ends of rows, or empty columns at the left."""
+    rows, margin = [], math.inf
     for number, line in enumerate(lines, 1):
         cells = [cell.strip() if type(cell) is str else cell for cell in line]
         while cells and cells[-1] == "":
             cells.pop()
         if cells:
             rows.append(Row(number, cells))
+        if margin and len(cells) - cells.count("") > 1:  # a title may lie further left
+            margin = min(margin, next(i for i, cell in enumerate(cells) if cell != ""))
+    if 0 < margin < math.inf:
+        return [Row(number, cells[int(margin) :] or cells[-1:]) for number, cells in rows]
     return rows
 
 
@@ -90,17 +94,12 @@ def _split(text: str, separator: str) -> Iterator[list[str]]:
 
 
 def text_sheets(text: str) -> Iterator[Sheet]:
-    """The text under each separator that splits most of its lines, the likeliest first."""
+    """The text under each separator that occurs in it, the likeliest first."""
     if declared := re.match(r"sep=([,;\t|])\s*\n", text, re.IGNORECASE):  # Excel's own hint
         yield Sheet(_rows(_split("\n" + text[declared.end() :], declared[1])), declared[1])
         return
     for separator in "\t;,| ":
-        sample = list(islice(filter(any, _split(text, separator)), _SAMPLE))
-        if (
-            separator == " "
-            or (sample and len(sample[-1]) > 1)
-            or 2 * sum(len(s) > 1 for s in sample) > len(sample)
-        ):
+        if separator in text or separator == " ":
             yield Sheet(_rows(_split(text, separator)), separator)
 
 
@@ -118,7 +117,7 @@ def workbook_sheets(data: bytes) -> dict[str, Sheet]:
         limits.require_within(unpacked, 2 * limits.FILE_BYTES, "unpacked bytes")
         with warnings.catch_warnings(action="ignore"):  # about styles, which do not matter here
             for sheet in openpyxl.load_workbook(io.BytesIO(data), True, data_only=True).worksheets:
-                sheet.reset_dimensions()  # type: ignore[attr-defined]
+                sheet.reset_dimensions()
                 sheets[sheet.title] = Sheet(_rows(map(cell, row) for row in sheet.values), "")
     except MarkovGamesError:
         raise

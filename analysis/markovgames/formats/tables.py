@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from markovgames.formats.bare_matrix import holds_numbers, matrix_from_sheet
+from markovgames.formats.bare_matrix import holds_numbers, is_well_separated, matrix_from_sheet
 from markovgames.formats.files import Location, read_bytes, read_text
 from markovgames.formats.sgamesolver import header_position, table_from_sheet
 from markovgames.formats.spreadsheets import Sheet, text_sheets, workbook_sheets
@@ -19,13 +19,11 @@ def read_table(path: Location, matrix: str, **options: Any) -> MarkovGame:
 
 
 def _in_text(path: Location) -> Sheet:
-    """Under the first separator that makes sense of it: `0,5 0,5` only looks separated by commas."""
-    tried = []
+    """Under the first separator that makes sense: `0,5 0,5` only looks separated by commas."""
     for sheet in text_sheets(read_text(path)):
-        if header_position(sheet) is not None or holds_numbers(sheet.rows[-1:]):
-            return sheet
-        tried.append(sheet)
-    return tried[0]
+        if header_position(sheet) is not None or is_well_separated(sheet):
+            break
+    return sheet
 
 
 def _in_workbook(path: Location) -> Sheet:

@@ -109,7 +109,7 @@ class Learning(Displayed):
 def _final(
     game: MarkovGame, world: World, fixed: Mixture, chances: Floats
 ) -> tuple[Policy, Mixture, bool]:
-    """The likeliest joint actions, the strategies to judge, and whether the learners have decided."""
+    """The likeliest joint actions, the strategies to judge, and whether the run is decided."""
     likeliest = chances.argmax(axis=2)
     joints = [
         int(np.ravel_multi_index(tuple(own), tuple(shape)))

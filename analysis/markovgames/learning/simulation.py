@@ -103,7 +103,9 @@ def _initial_chances(world: World, settings: Settings, fixed: Mixture, rng: Any)
     chances: Floats = rng.exponential(size=shape) if settings.start == "random" else np.ones(shape)
     chances *= np.arange(shape[2]) < world.shapes[:, :, None]
     for agent in np.flatnonzero(~world.learns).tolist():
-        chances[:, agent] = [[own[agent].get(a, 0) for a in range(shape[2])] for own in fixed]
+        chances[:, agent] = np.array(
+            [[own[agent].get(a, 0) for a in range(shape[2])] for own in fixed]
+        )
     normalised: Floats = chances / chances.sum(axis=2, keepdims=True)
     return normalised
 

@@ -88,7 +88,7 @@ class Grid:
         )
 
     def renumbered(self, other: Grid, indices: Indices) -> Indices:
-        """Our indices for some policies of a box within ours, whose axes may be in another order."""
+        """Our indices for policies of a box within ours, whose axes may be in another order."""
         ours = np.zeros_like(indices)
         for own, actions, stride in zip(self.axes, self.ranges, self.strides, strict=True):
             ours += (other.actions(indices, other.axes.index(own)) - actions.start) * stride

@@ -10,7 +10,13 @@ from flint import fmpq, fmpz_mpoly
 
 from markovgames.model.game import MarkovGame
 from markovgames.model.numbers import Number, total
-from markovgames.model.rational_functions import Parameters, RationalFunction, ring
+from markovgames.model.rational_functions import (
+    Parameter,
+    Parameters,
+    RationalFunction,
+    irreducible_factors,
+    ring,
+)
 from markovgames.model.real_roots import Root, between, real_roots, univariate
 from markovgames.model.signs import ends, factor_signs, sign, signs
 
@@ -51,6 +57,11 @@ class Interval(NamedTuple):
         return None
 
 
+def whole_range(parameter: Parameter) -> Interval:
+    low, high = (None if end is None else Root.of(end) for end in ends(parameter))
+    return Interval(low, high)
+
+
 def cells(whole: Interval, points: Iterable[Root]) -> list[Interval]:
     """An open interval cut at `points`: open stretches and single points in turn."""
     found = []
@@ -87,8 +98,8 @@ class Inequalities:
         """polynomial >= 0, without the factors whose sign is fixed over the ranges."""
         if polynomial.is_zero():
             return ALWAYS
-        content, pieces = polynomial.factor()
-        direction, factors = sign(fmpq(content)), []
+        content, pieces = irreducible_factors(polynomial)
+        direction, factors = sign(content), []
         for piece, times in pieces:
             number = self._number(piece)
             if self._fixed[number]:
@@ -119,10 +130,7 @@ class Inequalities:
         return used.pop() if len(used) == 1 else None
 
     def whole(self, parameter: int) -> Interval:
-        low, high = (
-            None if end is None else Root.of(end) for end in ends(self.parameters[parameter])
-        )
-        return Interval(low, high)
+        return whole_range(self.parameters[parameter])
 
     def solution(self, inequality: Inequality, parameter: int) -> list[Interval]:
         """Where an inequality in one parameter holds, as separate intervals in order."""
@@ -250,7 +258,7 @@ def nonzero_denominators(numbers: Iterable[Number]) -> tuple[sympy.Basic, ...]:
         sympy.Ne(polynomial_to_sympy(factor, number.parameters), 0, evaluate=False)
         for number in numbers
         if isinstance(number, RationalFunction)
-        for factor, _ in number.denominator.factor()[1]
+        for factor, _ in irreducible_factors(number.denominator)[1]
         if 0 in factor_signs(factor, number.parameters).possible
     ]
     return tuple(dict.fromkeys(found))

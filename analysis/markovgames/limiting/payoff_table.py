@@ -130,10 +130,10 @@ class PayoffTable:
         return replaced
 
     def _sorted_ranks(self, column: int, policies: Indices) -> Indices:
-        """Estimates order the clusters; within one, residues prove ties and rationals do the rest."""
+        """Estimates order the clusters; in one, residues prove ties and rationals do the rest."""
         values = self.estimates[column, policies]
         opens = np.append(True, values[1:] * (1 - self.slack) > values[:-1])
-        cluster = np.cumsum(opens) - 1
+        cluster: Indices = np.cumsum(opens) - 1
         leader = np.flatnonzero(opens)[cluster]
         doubtful = np.flatnonzero(~opens & (values > 0))
         doubtful = doubtful[
@@ -147,7 +147,7 @@ class PayoffTable:
         for position in sorted(range(len(needed)), key=numbers.__getitem__):
             rank, last = rank + (numbers[position] != last), numbers[position]
             within[needed[position]] = rank
-        inherited = within[leader]
+        inherited: Indices = within[leader]
         inherited[doubtful] = within[doubtful]
         return cluster * (rank + 1) + inherited
 

@@ -118,7 +118,7 @@ class System:
 
     @cached_property
     def floats(self) -> Nodes | None:
-        """The rows with scaled rewards, so that payoffs lie in [0, 1]; None if they may underflow."""
+        """The rows, scaled so that payoffs lie in [0, 1]; None if they may underflow."""
         units, time = self.scaled_rates.units, self.time
         last = len(units)
         times = self.rows[:last, time : time + 1] / self.rows[:last, time].max()
@@ -207,7 +207,7 @@ def build_system(
         anchor = Supports(game).anchor()
     else:
         anchor = max(range(size), key=lambda state: (len(rows[state]), state))
-        rows.append([_Row(uniform, [ONE] + [ZERO] * payoffs)])
+        rows.append([_Row(uniform, [ONE, *[ZERO] * payoffs])])
     if anchor is None:
         start = [_Row(game.start or uniform, [ZERO] * (1 + payoffs))]
     kept = _kept(game, anchor)

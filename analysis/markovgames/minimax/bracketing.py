@@ -48,7 +48,7 @@ class _Solver:
 
     def in_floats(self, operator: FloatOperator) -> Bracket:
         """Go on until the tolerance is surely met, or rounding is all that is left."""
-        enough = float(min(fraction(self.tolerance / self.horizon / operator.unit), 1)) / 8
+        enough = float(min(rational(self.tolerance / self.horizon / operator.unit), ONE)) / 8
         points = iterate(operator, np.zeros(len(self.stages.shapes)), self.newton)
         best, since = None, 0
         for point in track(points, "Shapley's iteration"):

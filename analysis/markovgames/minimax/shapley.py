@@ -130,7 +130,9 @@ class FloatOperator:
         return step if np.abs(step).max() < 1e100 else np.zeros(size)
 
     def newton(self, point: Point) -> Floats:
-        return point.potential + self.correction(point.strategies[2], point.image - point.potential)
+        step = self.correction(point.strategies[2], point.image - point.potential)
+        step += point.potential
+        return step
 
     def exactly(self, point: Point) -> tuple[Vector, Mixture]:
         """A point in rationals and in the game's own units."""

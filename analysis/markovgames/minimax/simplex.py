@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import sys
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
@@ -46,8 +47,9 @@ def solve_exact(entries: Sequence[Number], columns: int) -> Optimal:
             floats, lambda own, other: [rows[i][j] for i in own for j in other]
         ):
             return found
-    shifted, x, y = _pivoted([entry - low + 1 for entry in integers], columns)
-    return Optimal((shifted + low - 1) / scale, x, y)
+    step = math.gcd(*[entry - low for entry in integers])
+    shifted, x, y = _pivoted([(entry - low) // step + 1 for entry in integers], columns)
+    return Optimal(((shifted - 1) * step + low) / scale, x, y)
 
 
 def solve_numeric(matrix: NDArray[Any]) -> Optimal:

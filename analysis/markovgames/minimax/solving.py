@@ -150,9 +150,8 @@ def _repeated(game: MarkovGame) -> Solution:
     entries, width = [outcome.reward[0] for outcome in outcomes], stages.shapes[0][1]
 
     def solution(found: Optimal, conditions: tuple[sympy.Basic, ...] = ()) -> Solution:
-        value, potential = found.value, ZERO
-        if stages.discount is not None:
-            value = potential = value / (1 - stages.discount * total(outcomes[0].to.values()))
+        value = found.value / (1 - (stages.discount or ZERO) * total(outcomes[0].to.values()))
+        potential = value if game.discounts else ZERO
         proof = Bracket([potential], _by_agent(game, [found[1:]]), [value], [value])
         return Solution(game, "linear programming", None, proof, conditions)
 

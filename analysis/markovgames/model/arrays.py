@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -29,7 +29,7 @@ def as_array(values: Any, what: str) -> NDArray[Any]:
         if values.dtype.kind == "f" and values.dtype != np.float64:
             # astype(object) would widen float32(0.1) to 0.10000000149...
             return np.fromiter(values.flat, object).reshape(values.shape)
-        return (values.astype(int) if values.dtype.kind == "b" else values).astype(object)
+        return np.array(values.astype(int) if values.dtype.kind == "b" else values, object)
     try:
         array = np.array(values, dtype=object)
     except ValueError:
@@ -164,7 +164,7 @@ def game_from_mdp(
 
 def chain_game(matrix: Any, states: Sequence[str] | None = None, **options: Any) -> MarkovGame:
     """A transition matrix as a game in which nobody chooses."""
-    if isinstance(matrix, list | tuple) and all(isinstance(row, Mapping) for row in matrix):
+    if isinstance(matrix, list | tuple) and {type(row) for row in matrix} == {dict}:
         rows, size = list(matrix), len(matrix)
     else:
         rows, size = sparse_rows(matrix, "the transition matrix")

@@ -171,7 +171,7 @@ class _Converter:
         return self.parsed[value]
 
     def discount(self, given: Any) -> tuple[Number, ...]:
-        several = isinstance(given, list | tuple) or getattr(given, "ndim", 0)
+        several = isinstance(given, list | tuple) or getattr(given, "ndim", 0) > 0
         discounts = self.one_an_agent(given if several else [given] * len(self.agents), "discount")
         for discount in discounts:
             if discount == 1:

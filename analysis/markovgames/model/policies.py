@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import product
+from itertools import islice, product
 from typing import Any, TypeAlias, TypeVar
 
 from flint import fmpq
@@ -20,6 +20,7 @@ Strategy: TypeAlias = Mapping[int, Number]  # the non-zero probabilities of one 
 Mixture: TypeAlias = Sequence[Sequence[Strategy]]  # a mixed policy: by state, then by agent
 Strategies: TypeAlias = Mapping[str, tuple[Mapping[str, Exact], ...]]  # the same, for users
 Value = TypeVar("Value")
+_SHOWN = 40  # states of a policy in a sentence; tables and JSON have them all
 
 
 class FrozenMap(Mapping[str, Value]):
@@ -63,8 +64,9 @@ class Policy(FrozenMap[tuple[str, ...]]):
         }
 
     def __str__(self) -> str:
-        plays = [f"{state}: {play_text(play)}" for state, play in self.items()]
-        return "; ".join(plays) or "(nobody chooses)"
+        plays = [f"{state}: {play_text(play)}" for state, play in islice(self.items(), _SHOWN)]
+        more = [f"and so on, for {len(self) - _SHOWN:,} more states"] * (len(self) > _SHOWN)
+        return "; ".join(plays + more) or "(nobody chooses)"
 
 
 def named(game: MarkovGame, joints: Sequence[int]) -> Policy:
@@ -159,7 +161,7 @@ def _strategies(game: MarkovGame, state: int, entries: Any, free: int | None) ->
 def rounded_strategy(chances: Mapping[int, Any], places: int) -> Strategy:
     """Floats or rationals as decimal probabilities that sum to exactly 1."""
     unit = 10**places
-    counts = {action: int(round(chance * unit)) for action, chance in chances.items() if chance}
+    counts = {action: round(chance * unit) for action, chance in chances.items() if chance}
     if len(counts) == 1:
         return dict.fromkeys(counts, ONE)
     counts[max(counts, key=counts.__getitem__)] += unit - sum(counts.values())

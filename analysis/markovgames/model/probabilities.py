@@ -69,8 +69,8 @@ class RowChecker:
             return message
         if may_end and whole < 1:
             return (
-                f"{message}. The missing {plain_text(1 - whole)} is either the chance that the game "
-                "ends (say so with --shortfall) or rounding (say so with --normalize)"
+                f"{message}. The missing {plain_text(1 - whole)} is either the chance that the "
+                "game ends (say so with --shortfall) or rounding (say so with --normalize)"
             )
         for chance in row.values():
             if isinstance(chance, fmpq):

@@ -12,7 +12,7 @@ from fractions import Fraction
 from functools import cache
 from typing import Any, NoReturn, TypeAlias
 
-from flint import fmpq, fmpz, fmpz_mpoly, fmpz_mpoly_ctx
+from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx, fmpz, fmpz_mpoly, fmpz_mpoly_ctx
 
 from markovgames.model.errors import InputError
 
@@ -144,19 +144,34 @@ Operand: TypeAlias = int | Number
 Factors: TypeAlias = list[tuple[fmpz_mpoly, int]]
 
 
+def irreducible_factors(polynomial: fmpz_mpoly) -> tuple[fmpq, Factors]:
+    """A constant, and primitive factors with positive leading terms, with their powers.
+
+    Over the rationals, because python-flint 0.9 overflows when it sorts integer factors that have
+    long coefficients.
+    """
+    integers = polynomial.context()
+    rationals: Any = fmpq_mpoly_ctx.from_context(integers)
+    content, found = fmpq_mpoly(polynomial, rationals).factor()  # type: ignore[arg-type]
+    if [times for _, times in found] == [1]:
+        return content, [(polynomial / content.p, 1)]
+    terms = [({powers: c.p for powers, c in factor.terms()}, times) for factor, times in found]
+    return content, [(integers.from_dict(own), int(times)) for own, times in terms]
+
+
 def factored(function: RationalFunction) -> tuple[fmpq, Factors, Factors]:
     """A constant, and the irreducible factors above and below the line with their powers."""
     contents, sides = [], []
     for part in function.numerator, function.denominator:
-        content, found = part.factor()
+        content, found = irreducible_factors(part)
         factors = []
         for factor, times in found:
             if len(factor) == 2 and factor.coeffs()[1] < 0 and not any(factor.monoms()[1]):
                 factor, content = -factor, content * (-1) ** times  # 1 - p, as probabilities go
-            factors.append((factor, int(times)))
+            factors.append((factor, times))
         contents.append(content)
         sides.append(factors)
-    return fmpq(contents[0], contents[1]), sides[0], sides[1]
+    return contents[0] / contents[1], sides[0], sides[1]
 
 
 def evaluated(polynomial: fmpz_mpoly, values: Sequence[Number]) -> Number:

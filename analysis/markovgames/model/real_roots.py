@@ -91,7 +91,8 @@ def _roots_of_irreducible(factor: fmpz_poly) -> list[Root]:
     if len(coefficients) == 2:
         return [Root.of(fmpq(-coefficients[0], coefficients[1]))]
     # FLINT returns disjoint balls, and gives the real roots an imaginary part of exactly zero.
-    balls = [ball.real for ball, _ in factor.complex_roots() if ball.imag.is_zero()]
+    roots: Any = factor.complex_roots()
+    balls = [ball.real for ball, _ in roots if ball.imag.is_zero()]
     spans = sorted((_dyadic(ball.mid()), _dyadic(ball.rad())) for ball in balls)
     return [Root(coefficients, i, mid - rad, mid + rad) for i, (mid, rad) in enumerate(spans)]
 

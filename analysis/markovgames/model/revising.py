@@ -25,9 +25,9 @@ def rebuilt(
         return Move(to, {s: list(map(convert, row)) for s, row in outcome.arrivals.items()}, end)
 
     moves = [list(map(move, row)) for row in game.outcomes]
-    options = {
+    options: dict[str, Any] = {
         "discount": game.discounts and list(map(convert, game.discounts)),
-        "initial": game.start and {game.states[s]: convert(p) for s, p in game.start.items()},
+        "initial": {game.states[s]: convert(p) for s, p in (game.start or {}).items()} or None,
         "parameters": game.parameters,
         "title": game.title,
         "expect": game.expect,

@@ -6,7 +6,13 @@ from typing import NamedTuple
 from flint import fmpq, fmpz_mpoly
 
 from markovgames.model.numbers import rational
-from markovgames.model.rational_functions import Number, Parameter, Parameters, ring
+from markovgames.model.rational_functions import (
+    Number,
+    Parameter,
+    Parameters,
+    irreducible_factors,
+    ring,
+)
 from markovgames.model.real_roots import Root, between, real_roots, univariate
 
 _MOST_TERMS = 100_000  # of a polynomial mapped to the positive orthant
@@ -42,8 +48,8 @@ def signs(number: Number) -> Signs:
     """
     if isinstance(number, fmpq):
         return Signs(frozenset({sign(number)}), True)
-    content, factors = (number.numerator * number.denominator).factor()
-    possible, certain = frozenset({sign(fmpq(content))}), True
+    content, factors = irreducible_factors(number.numerator * number.denominator)
+    possible, certain = frozenset({sign(content)}), True
     for factor, times in factors:
         # Distinct irreducible factors change sign in different places, so their changes never
         # cancel in the product.

@@ -21,7 +21,7 @@ from markovgames.render.pictures import caption, colour
 
 _MOST_STATES, _MOST_POLICIES = 40, 256
 _LABELLED_EDGES, _LABEL_LINES = 40, 5
-_BEND = 0.2
+_BEND = 0.15
 
 
 def _canvas(width: float, height: float, title: str) -> tuple[Figure, Axes]:
@@ -54,7 +54,7 @@ def _arrow(
     axes: Axes, boxes: Mapping[Any, Any], ends: tuple[Any, Any], bend: float, ink: str
 ) -> None:
     start, end = (boxes[node] for node in ends)
-    style = {
+    style: dict[str, Any] = {
         "arrowstyle": "-|>",
         "mutation_scale": 12,
         "color": ink,
@@ -62,7 +62,7 @@ def _arrow(
     }
     patches = {"patchA": start.get_bbox_patch(), "patchB": end.get_bbox_patch()}
     axes.add_patch(
-        FancyArrowPatch(start.get_position(), end.get_position(), zorder=4, **style, **patches)
+        FancyArrowPatch(start.get_position(), end.get_position(), zorder=2, **style, **patches)
     )
 
 
@@ -97,7 +97,7 @@ def transition_figure(game: MarkovGame) -> Figure:
         a, b = places[source], places[target]
         if source == target:
             turn = np.arctan2(a[1], a[0]) + np.linspace(-2.3, 2.3, 40)
-            loop = 1.2 * a + 0.12 * np.column_stack([np.cos(turn), np.sin(turn)])
+            loop = 1.15 * a + 0.11 * np.column_stack([np.cos(turn), np.sin(turn)])
             axes.plot(*loop[:-1].T, color="0.35", linewidth=1)
             axes.add_patch(
                 FancyArrowPatch(
@@ -110,16 +110,16 @@ def transition_figure(game: MarkovGame) -> Figure:
                     shrinkB=0,
                 )
             )
-            spot, anchor = 1.36 * a, "right" if a[0] < -0.1 else "left" if a[0] > 0.1 else "center"
+            spot, anchor = 1.3 * a, "right" if a[0] < -0.1 else "left" if a[0] > 0.1 else "center"
         else:
             _arrow(axes, boxes, (source, target), _BEND, "0.35")
-            t = 0.5 if size < 4 else 0.36  # before the middle, where the diagonals cross
+            t = 0.5 if size < 4 else 0.25  # before the middle, where the diagonals cross
             control = (a + b) / 2 + _BEND * np.array([b[1] - a[1], a[0] - b[0]])
             spot, anchor = (1 - t) ** 2 * a + 2 * t * (1 - t) * control + t**2 * b, "center"
         if len(pairs) <= _LABELLED_EDGES:
             text = _edge_label(game, list(graph[source][target].values()), source in choosing)
             box = {"fc": "white", "ec": "none", "pad": 1}
-            axes.text(*spot, text, ha=anchor, va="center", size=8, bbox=box, zorder=5)
+            axes.text(spot[0], spot[1], text, ha=anchor, va="center", size=8, bbox=box, zorder=5)
     axes.update_datalim(1.45 * np.array([*places.values()]))
     axes.update_datalim([(-1.5, -0.5), (1.5, 0.5)] if size < 3 else [])
     axes.set_aspect("equal")
@@ -135,8 +135,8 @@ def best_response_figure(table: LimitingGame) -> Figure:
     places = {policy: (i % columns, -(i // columns)) for i, policy in enumerate(graph)}
     texts = {
         policy: " ".join(caption(cell, 20) for cell in phrases.play_cells(policy))
-        + f"\n{caption(phrases.payoff_cell(table.game, payoffs), 30)}"
-        for policy, payoffs in graph.nodes(data="payoffs")
+        + f"\n{caption(phrases.payoff_cell(table.game, data['payoffs']), 30)}"
+        for policy, data in graph.nodes(data=True)
     }
     rows, width = (
         len(table) // columns,
@@ -145,9 +145,11 @@ def best_response_figure(table: LimitingGame) -> Figure:
     title = f"Best responses in the {table.view} view; equilibria are shaded"
     figure, axes = _canvas(max(6, columns * (1 + width / 12)), 1 + 1.3 * rows, title)
     boxes = _nodes(axes, places, texts, {policy for policy, moves in graph.out_degree if not moves})
-    for source, target, player in graph.edges(data="player"):
+    for source, target, data in graph.edges(data=True):
         far = np.abs(np.subtract(places[source], places[target])).max() > 1
-        _arrow(axes, boxes, (source, target), 0.25 * far, colour(table.players.index(player)))
+        _arrow(
+            axes, boxes, (source, target), 0.25 * far, colour(table.players.index(data["player"]))
+        )
     axes.set(xlim=(-0.6, columns - 0.4), ylim=(0.4 - rows, 0.6))
     handles = [Line2D([], [], color=colour(index)) for index in range(len(players))]
     figure.legend(handles, list(map(caption, table.players)), loc="outside lower center", ncols=4)

@@ -59,7 +59,8 @@ def _probabilities(axes: Axes, result: Learning) -> None:
     optimal = None
     if result.settings.algorithm == "minimax-q":
         optimal = solve(game if game.discounts else game.with_discount(DEFAULT_DISCOUNT)).strategies
-    handles, labels = [], []
+    handles = []
+    labels: list[str] = []
     for (state, agent), chances in trace.probabilities.items():
         index, whole = game.state_index(state), result.settings.view == "superagent"
         names = list(game.plays(index)) if whole else game.actions[index][game.agent_index(agent)]

@@ -55,7 +55,7 @@ def _drawing(result: object) -> Callable[[], "Figure"]:
 
 
 def plot(result: object) -> "Figure":
-    """A matplotlib figure of a game, limiting game, regions, phase diagram, solution or learning."""
+    """A matplotlib figure of a game, table, regions, phase diagram, solution or learning."""
     from markovgames.render.pictures import drawn
 
     return drawn(_drawing(result))

@@ -3,6 +3,7 @@
 import io
 from collections.abc import Callable
 from textwrap import shorten
+from typing import Any
 
 import matplotlib
 from matplotlib.figure import Figure
@@ -11,7 +12,7 @@ from markovgames.render.notation import Notation
 
 # Okabe and Ito's colours, which people with any colour vision can tell apart.
 COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#999999", "#F0E442")
-_SETTINGS = {
+_SETTINGS: Any = {
     "text.parse_math": False,  # users' names stay text
     "text.usetex": False,
     "font.size": 9,

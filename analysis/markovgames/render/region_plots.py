@@ -55,31 +55,19 @@ def regions_figure(result: Regions) -> Figure:
     agents = sorted(set(game.payoff_owners))
     figure = Figure(figsize=(7, 1.2 + 2.4 * len(agents) + 0.1 * min(len(policies), _LEGEND)))
     panels = figure.subplots(len(agents), sharex=True, squeeze=False)[:, 0]
-    handles = []
-    for number, policy in enumerate(policies):
-        # Equal payoffs are common, so later lines are thinner and leave earlier ones visible.
-        style: dict[str, Any] = {
-            "color": colour(number),
-            "linewidth": 5 - 3.5 * number / max(1, len(policies) - 1),
-        }
-        handles.append(Line2D([], [], **style))
-        payoffs = pure_payoffs(game, parse_joints(game, policy))
-        for axes, agent in zip(panels, agents, strict=True):
-            axes.plot(
-                *_curve(payoffs[agent], left, right),
-                color="0.7",
-                linewidth=0.8,
-                linestyle=":",
-                zorder=1,
-            )
-            for region in (own for own in result if policy in (own.equilibria or ())):
+    payoffs = [pure_payoffs(game, parse_joints(game, policy)) for policy in policies]
+    for axes, agent in zip(panels, agents, strict=True):
+        own = [paid[agent] for paid in payoffs]
+        for number, (policy, payoff) in enumerate(zip(policies, own, strict=True)):
+            axes.plot(*_curve(payoff, left, right), color="0.7", linewidth=0.8, linestyle=":")
+            # Equal payoffs are common, so a line is wider for each that will be drawn over it.
+            width = min(2 + 3 * own[number + 1 :].count(payoff), 11)
+            style: dict[str, Any] = {"color": colour(number), "linewidth": width, "zorder": 3}
+            for region in (region for region in result if policy in (region.equilibria or ())):
                 low, high = max(float(region.low), left), min(float(region.high), right)
-                marker = (
-                    {"marker": "o", "markersize": 3 + style["linewidth"]} if low == high else {}
-                )
-                axes.plot(
-                    *_curve(payoffs[agent], low, high), solid_capstyle="butt", **style, **marker
-                )
+                style |= {"marker": "o" if low == high else "", "markersize": 4 + width}
+                axes.plot(*_curve(payoff, low, high), solid_capstyle="butt", **style)
+    handles = [Line2D([], [], color=colour(number), linewidth=3) for number in range(len(policies))]
     thresholds = dict.fromkeys(region.low for region in result[1:])
     for axes, agent in zip(panels, agents, strict=True):
         owner = "" if game.is_team else f" of {game.agents[agent]}"
@@ -98,10 +86,8 @@ def regions_figure(result: Regions) -> Figure:
         panels[0].secondary_xaxis("top").set_xticks(list(map(float, thresholds)), short)
     panels[-1].set_xlabel(result.parameter)
     empty = "; grey: no pure equilibrium" if not all(region.equilibria for region in result) else ""
-    figure.suptitle(
-        f"{caption(game.title)}\nSolid where the policy is an equilibrium of the {result.view} view{empty}".strip(),
-        size=9,
-    )
+    legend = f"Solid where the policy is an equilibrium of the {result.view} view{empty}"
+    figure.suptitle(f"{caption(game.title)}\n{legend}".strip(), size=9)
     labels = [caption(str(policy), 90) for policy in policies][:_LEGEND]
     figure.legend(
         handles[:_LEGEND],
@@ -143,7 +129,8 @@ def phase_figure(result: PhaseDiagram) -> Figure:
         row, column = np.unravel_index(depth.argmax(), depth.shape)
         axes.text(x[column], y[row], str(number + 1), ha="center", va="center", weight="bold")
     axes.set(xlabel=game.parameters[0].name, ylabel=game.parameters[1].name)
-    grid = f"Pure equilibria of the {result.view} view, exact at each point of a {len(x)} by {len(y)} grid"
+    grid = f"Pure equilibria of the {result.view} view, exact at each point of a "
+    grid += f"{len(x)} by {len(y)} grid"
     axes.set_title(f"{caption(game.title)}\n{grid}".strip(), size=9)
     labels = [
         caption(f"{i + 1}: {_described(phase)}", 110)

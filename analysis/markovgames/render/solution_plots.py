@@ -53,7 +53,8 @@ def _soccer(result: Solution, positions: list[Position]) -> Figure:
             if (position.b, position.ball) == (defender, 0):
                 _cell(axes, result, position)
     figure.suptitle(
-        "A has the ball and attacks the left goal. Each cell shows A's optimal move from there, and the value."
+        "A has the ball and attacks the left goal. "
+        "Each cell shows A's optimal move from there, and the value."
     )
     return figure
 
@@ -64,7 +65,7 @@ def _cell(axes: Axes, result: Solution, position: Position) -> None:
     shade = max(0.0, float(value / (max(result.values.values()) or 1)))
     axes.add_patch(Rectangle((x - 0.5, y - 0.5), 1, 1, fc=(colour(2), 0.5 * shade), ec="0.4"))
     axes.text(
-        x + 0.46, y + 0.45, f"{float(value):.2f}", ha="right", va="bottom", size=7, color="0.25"
+        x - 0.46, y + 0.46, f"{float(value):.2f}", ha="left", va="bottom", size=7, color="0.25"
     )
     for move, exact in result.strategies[position.name][0].items():
         if (chance := float(exact)) < 0.005:
@@ -75,5 +76,5 @@ def _cell(axes: Axes, result: Solution, position: Position) -> None:
         else:
             axes.arrow(x, y, dx, dy, width=0.025, length_includes_head=True, color=colour(0))
         if chance < 0.995:
-            spot = (x + dx + 0.2 * (not dx), y + dy - 0.14 * (not dy))
+            spot = (x + dx + 0.2 * (not dx), y + dy + 0.14 * (not dy) * (1 if dx > 0 else -1))
             axes.text(*spot, f"{chance:.0%}", ha="center", va="center", size=7)

@@ -50,7 +50,8 @@ def _html(part: Part, cells: Notation) -> str:
     styles = [f' style="text-align: {"left" if s == "l" else "right"}"' for s in part.align]
 
     def line(tag: str, row: Iterable[str]) -> str:
-        return f"<tr>{''.join(f'<{tag}{s}>{c}</{tag}>' for s, c in zip(styles, row, strict=True))}</tr>"
+        tagged = [f"<{tag}{s}>{cell}</{tag}>" for s, cell in zip(styles, row, strict=True)]
+        return f"<tr>{''.join(tagged)}</tr>"
 
     lines = [f"<table><caption>{cells.cell(part.caption)}</caption><thead>"]
     if part.over:

@@ -159,7 +159,7 @@ class Game:
 
 
 def _equations(game: Game, table: Any, agent: int, options: list[list[Step]], where: str) -> Vector:
-    """The optimality equations; with one option a state, those of one policy. Returns the values."""
+    """The optimality equations; with one option a state, those of a policy. Gives the values."""
     where, size = f"{where}, agent {game.agents[agent]!r}", len(game.states)
     discount, own = game.discounts[agent], field(table, game.agents[agent], dict, where)
     values = numbers(field(own, "values", list, where), size, where)

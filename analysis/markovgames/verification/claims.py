@@ -66,7 +66,7 @@ def _compared(claim: str, claimed: object, found: object) -> Finding:
 def _number(
     game: MarkovGame, claim: str, given: Any, found: Number, decimals: int | None
 ) -> Finding:
-    """With `decimals`, the claim must be a correct rounding: within half a unit of the last place."""
+    """With `decimals`, a claim must be within half a unit of the last place."""
     with located(claim):
         claimed = exact(given, game.parameters)
     if not isinstance(found, fmpq) or not isinstance(claimed, fmpq):

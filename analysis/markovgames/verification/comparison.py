@@ -32,11 +32,11 @@ def compare_views(game: MarkovGame, executor: Executor | None = None) -> Compari
 
 def explanation(game: MarkovGame, odd: Policy) -> str:
     """Why the views differ on a policy."""
-    moves = {view: limiting_game(game, view).deviation(odd) for view in ("agent", "automata")}
-    told = [
-        f"in the {view} view it is not: {move.player} can move to {move.policy}, and get {move.after} in place of {move.before}"
-        if move
-        else f"in the {view} view it is an equilibrium"
-        for view, move in sorted(moves.items(), key=lambda pair: pair[1] is not None)
-    ]
-    return f"Take the policy {odd}. {told[0].capitalize()}; {told[1]}."
+    told = []
+    for view in "automata", "agent":
+        move = limiting_game(game, view).deviation(odd)
+        told.append(f"In the {view} view it is {'not ' * bool(move)}an equilibrium")
+        if move:
+            told[-1] += f": {move.player} can move to {move.policy}, and get {move.after} "
+            told[-1] += f"in place of {move.before}"
+    return ". ".join([f"Take the policy {odd}", *told]) + "."

@@ -8,8 +8,9 @@ from __future__ import annotations
 
 import math
 import random
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, fields
+from functools import partial
 from typing import Any
 
 from flint import fmpq
@@ -68,7 +69,7 @@ class Family:
 
 
 def family_of(options: dict[str, Any], **defaults: Any) -> Family:
-    """`states`, `agents` and `actions` fix both bounds; a lone bound moves its partner if need be."""
+    """`states`, `agents` and `actions` fix both bounds; a lone bound may move its partner."""
     given = dict(options)
     for size in "states", "agents", "actions":
         low, high = f"min_{size}", f"max_{size}"
@@ -85,29 +86,31 @@ def family_of(options: dict[str, Any], **defaults: Any) -> Family:
     return Family(**(defaults | given))
 
 
-def _shapes(choose: Choose, family: Family, kind: str) -> list[list[int]]:
+def _sizes(choose: Choose, family: Family, kind: str) -> tuple[int, int]:
+    """The numbers of states and agents."""
+
     def size(least: int, most: int, fits: Callable[[int], bool]) -> int:
         return least + choose(sum(map(fits, range(least + 1, most + 1))))
 
-    agents = 2
-    if kind != "zero-sum":
-        agents = size(
-            family.min_agents, family.max_agents, lambda n: family.fits(family.min_states, n)
-        )
-    states = size(family.min_states, family.max_states, lambda n: family.fits(n, agents))
-    least = family.min_actions
+    agents = size(family.min_agents, family.max_agents, partial(family.fits, family.min_states))
+    agents = 2 if kind == "zero-sum" else agents
+    return size(family.min_states, family.max_states, lambda n: family.fits(n, agents)), agents
+
+
+def _shapes(choose: Choose, family: Family, states: int, agents: int) -> Iterator[list[int]]:
+    """Each state's action counts, drawn only when that state is built."""
+    least, joint_actions = family.min_actions, 0
     policies = least ** (states * agents)
-    counts = []
-    for _ in range(states * agents):
-        policies //= least
-        most = min(
-            family.max_actions, (family.max_policies or family.max_actions * policies) // policies
-        )
-        counts.append(least + choose(most - least))
-        policies *= counts[-1]
-    turn = choose(len(counts) - 1)  # so that the limit does not always fall on the last states
-    counts = counts[turn:] + counts[:turn]
-    return [counts[state * agents : (state + 1) * agents] for state in range(states)]
+    for _ in range(states):
+        shape = []
+        for _ in range(agents):
+            policies //= least
+            room = family.max_policies // policies if family.max_policies else family.max_actions
+            shape.append(least + choose(min(family.max_actions, room) - least))
+            policies *= shape[-1]
+        joint_actions += math.prod(shape)
+        require_size([[joint_actions]])
+        yield shape
 
 
 def _supports(choose: Choose, family: Family, size: int, sparse: bool) -> Callable[[int], set[int]]:
@@ -119,10 +122,9 @@ def _supports(choose: Choose, family: Family, size: int, sparse: bool) -> Callab
     """
     irreducible = family.assume in ("ergodic", "irreducible")
     ring = irreducible and choose(1) == 0
-    periods = [
-        d for d in range(1, size + 1) if size % d == 0 and ring and family.assume != "ergodic"
-    ]
-    period = periods[choose(len(periods) - 1)] if periods and family.sparse is not False else 1
+    periodic = ring and family.assume != "ergodic" and family.sparse is not False
+    periods = [d for d in range(1, size + 1) if size % d == 0] if periodic else [1]
+    period = periods[choose(len(periods) - 1)]
     parents = {s: choose(s - 1) for s in range(1, size)} if irreducible and not ring else {}
 
     def support(state: int) -> set[int]:
@@ -148,9 +150,8 @@ def draw_game(choose: Choose, family: Family) -> MarkovGame:
     kind = family.kind or (KINDS[0], *KINDS)[choose(2 + pairs)]
     sparse = choose(2) < 2 if family.sparse is None else family.sparse
     ties = choose(1) == 0 if family.ties is None else family.ties
-    shapes = _shapes(choose, family, kind)
-    require_size(shapes)
-    agents, support = len(shapes[0]), _supports(choose, family, len(shapes), sparse)
+    states, agents = _sizes(choose, family, kind)
+    support = _supports(choose, family, states, sparse)
     most = 2 if ties else 99
 
     def move(state: int) -> Move:
@@ -169,7 +170,7 @@ def draw_game(choose: Choose, family: Family) -> MarkovGame:
             [list(map(str, range(n))) for n in shape],
             [move(s) for _ in range(math.prod(shape))],
         )
-        for s, shape in enumerate(shapes)
+        for s, shape in enumerate(_shapes(choose, family, states, agents))
     ]
     names = [f"agent {agent + 1}" for agent in range(agents)]
     initial = "s0" if family.assume == "none" else None

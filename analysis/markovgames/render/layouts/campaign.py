@@ -22,10 +22,9 @@ def sheet(result: Campaign, style: Style) -> Table:
         for n in ("states", "agents", "actions")
     ]
     sizes += [f"at most {family.max_policies:,} policies"] if family.max_policies else []
-    sizes += [family.kind] * bool(family.kind) + [f"discount {family.discount}"] * (
-        family.discount is not None
-    )
-    caption = f"Random games with seed {result.seed}; assumed: {family.assume}; {', '.join(filter(None, sizes))}."
+    sizes += [family.kind or ""] + [f"discount {family.discount}"] * (family.discount is not None)
+    caption = f"Random games with seed {result.seed}; assumed: {family.assume}; "
+    caption += f"{', '.join(filter(None, sizes))}."
     return table_of(
         ["covered", "count"], [[k.replace("_", " "), n] for k, n in counts.items()], "l", caption
     )

@@ -18,7 +18,8 @@ def document(result: Ergodicity, style: Style) -> Parts:
         yield say("The game is not ergodic.")
     if closed := result.reducible_witness:
         yield say(
-            f"Irreducible: no. Under {closed.policy}, play never leaves {{{listed(closed.states)}}}."
+            f"Irreducible: no. Under {closed.policy}, play never leaves ",
+            f"{{{listed(closed.states)}}}.",
         )
     else:
         yield say("Irreducible: yes, under every pure policy. That is all that Theorem 3 needs.")

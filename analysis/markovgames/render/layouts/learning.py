@@ -36,17 +36,20 @@ def method(result: Learning) -> str:
             0.0: "the latest response alone",
         }
         response = forms.get(own.fading or 0.0, f"Equation 6 with averages fading by {own.fading}")
-        penalty = f", penalty {own.penalty:g}" * bool(own.penalty)
-        restarts = " Play restarts uniformly with probability 1 - discount." * bool(game.discounts)
-        text = f"Learning automata, {own.scheme}, rate {own.rate:g}{penalty}, with {response}.{restarts}"
+        rates = f"rate {own.rate:g}" + f", penalty {own.penalty:g}" * bool(own.penalty)
+        told = [f"Learning automata, {own.scheme}, {rates}; response: {response}"]
+        told += ["Play restarts uniformly with probability 1 - discount"] * bool(game.discounts)
     else:
         name = "Q-learning" if own.algorithm == "q" else "Minimax-Q"
-        text = f"{name}, rate {own.rate:g} decaying by {own.decay:.8g} a step, exploration {own.explore:g}."
+        rate = f"rate {own.rate:g} decaying by {own.decay:.8g} a step"
+        told = [f"{name}, {rate}, exploration {own.explore:g}"]
         if not game.discounts:
-            text += f" The game has no discount: the learners use {DEFAULT_DISCOUNT}, and are judged by average reward."
+            told.append(f"The game has no discount, so the learners use {DEFAULT_DISCOUNT}")
+            told.append("They are judged by average reward")
     if own.opponent != "learning":
-        text += f" Only {own.learners[0]} learns, against a {own.opponent} opponent, and only it may deviate."
-    return text + " One superagent learns the joint actions." * (own.view == "superagent")
+        told.append(f"Only {own.learners[0]} learns, or may deviate; the others are {own.opponent}")
+    told += ["One superagent learns the joint actions"] * (own.view == "superagent")
+    return ". ".join(told) + "."
 
 
 def _short(number: Any, style: Style) -> Cell:
@@ -96,7 +99,10 @@ def document(result: Learning, style: Style) -> Parts:
         ]
         for share in result.shares
     ]
-    caption = f"Where the runs ended. A run is undecided unless every learner gives one action {DECIDED:.0%} in each state."
+    caption = (
+        "Where the runs ended. A run is undecided, or mixed, unless every learner gives one "
+        f"action {DECIDED:.0%} in each state."
+    )
     yield table_of(["ending", "policy", "runs", "share", "95% interval"], shares, "ll", caption)
     header = [
         "run",
@@ -107,8 +113,8 @@ def document(result: Learning, style: Style) -> Parts:
         "average reward",
     ]
     caption = (
-        "Each run. Payoffs and regret are computed exactly; the average reward is simulated, over the "
-        "second half of the run, with its standard error."
+        "Each run. Payoffs and regret are computed exactly; the average reward is simulated, "
+        "over the second half of the run, with its standard error."
     )
     rows = [[number, *_row(result, run, style)] for number, run in enumerate(result.runs, 1)]
     yield table_of(header, rows, "r" + "l" * (1 + shown), caption)

@@ -30,8 +30,8 @@ def document(result: PhaseDiagram, style: Style) -> Parts:
         for i, own in enumerate(result.phases)
     ]
     caption = (
-        f"Pure equilibria of the {result.view} view on a {len(result.x)} by {len(result.y)} grid: exact "
-        "at each point, with nothing claimed between points."
+        f"Pure equilibria of the {result.view} view on a {len(result.x)} by {len(result.y)} "
+        "grid: exact at each point, with nothing claimed between points."
     )
     names = ", ".join(parameter.name for parameter in game.parameters)
     yield table_of(

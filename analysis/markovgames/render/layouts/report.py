@@ -47,7 +47,7 @@ def document(result: Report, style: Style) -> Parts:
 
 
 def sheet(result: Report, style: Style) -> Table:
-    """CSV holds one table: the agent view, or where that is left out, its equilibria or the model."""
+    """CSV holds one table: the agent view or, failing that, its equilibria or the model."""
     if "agent" in result.tables:
         return limiting_game.sheet(result.tables["agent"], style)
     if "agent" in result.equilibria:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from fractions import Fraction
 from typing import TYPE_CHECKING, Any
 
 from markovgames.minimax.solving import Solution
@@ -27,7 +26,7 @@ if TYPE_CHECKING:
 _SHOWN_PLACES = 6  # of probabilities that are not exact
 
 
-def _shown(result: Solution, number: Fraction, places: int | None = None) -> Cell:
+def _shown(result: Solution, number: Any, places: int | None = None) -> Cell:
     return number if result.places is None else Decimals(number, places or result.places)
 
 

@@ -18,9 +18,8 @@ def document(result: Verification, style: Style) -> Parts:
         yield table_of(["result", "claim", "detail"], rows, "lll", f"Checks of {game}")
     checked = [check.passed for check in result.checks if check.passed is not None]
     verdict = "Passed" if result.passed else "Failed"
-    yield say(
-        f"{verdict}: {phrases.counted(len(checked), 'claim')} checked, {checked.count(False)} false."
-    )
+    claims = phrases.counted(len(checked), "claim")
+    yield say(f"{verdict}: {claims} checked, {checked.count(False)} false.")
 
 
 def sheet(result: Verification, style: Style) -> Table:

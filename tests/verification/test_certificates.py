@@ -1,0 +1,132 @@
+import ast
+import copy
+import json
+import sys
+from fractions import Fraction
+from pathlib import Path
+
+import pytest
+
+import markovgames as mg
+from markovgames.verification import checker
+from tests.reference import KINDS, plain_game
+
+MIXED = {
+    "state 1": [{"send": "2/3", "keep": "1/3"}, "-"],
+    "state 2": ["-", {"send": "5/12", "keep": "7/12"}],
+}
+RESULTS = {
+    "list": lambda: mg.pure_equilibria(mg.load("vrancx-game")),
+    "superagent": lambda: mg.pure_equilibria(mg.load("vrancx-mmdp"), "superagent"),
+    "discounted list": lambda: mg.pure_equilibria(mg.load("two-state-dilemma", discount=0.5)),
+    "mixed": lambda: mg.judge(mg.load("no-pure-equilibrium"), MIXED),
+    "deviation": lambda: mg.judge(mg.load("vrancx-game"), "s0=0,1;s1=0,1"),
+    "mixed deviation": lambda: mg.judge(mg.load("no-pure-equilibrium", discount=0.1), MIXED),
+    "optimum": lambda: mg.solve(mg.load("taxicab")),
+    "iterated optimum": lambda: mg.solve(
+        mg.load("taxicab", discount=0.9), method="value-iteration"
+    ),
+    "matrix": lambda: mg.solve(mg.load("rock-paper-scissors")),
+    "exact value": lambda: mg.solve(mg.load("big-match")),
+    "bounds": lambda: mg.solve(mg.load("irrational-value")),
+    "average": lambda: mg.solve(plain_game(2, "dense", 10**4, 3, 2, zero_sum=True).game()),
+}
+
+
+def accepted(game, document):
+    try:
+        return mg.check(game, document).passed
+    except mg.InputError:
+        return False
+
+
+def alterations(node, path=()):
+    """Every document that differs in one place: a value changed, or an entry removed."""
+    if isinstance(node, dict | list):
+        for key in list(node) if isinstance(node, dict) else range(len(node)):
+            for where, changed in alterations(node[key], (*path, key)):
+                twin = copy.copy(node)
+                twin[key] = changed
+                yield where, twin
+            twin = copy.copy(node)
+            del twin[key]
+            yield (*path, key, "removed"), twin
+    elif isinstance(node, bool):
+        yield path, not node
+    elif isinstance(node, str) and node.lstrip("-").replace("/", "").isdigit():
+        yield from ((path, str(Fraction(node) + step)) for step in (1, Fraction(-1, 10**6)))
+    else:
+        yield path, 3 if node is None else node + type(node)(1)
+
+
+@pytest.mark.parametrize("name", RESULTS)
+def test_every_alteration_is_refused(name):
+    result = RESULTS[name]()
+    document = json.loads(json.dumps(mg.certificate(result)))
+    assert accepted(result.game, document)
+    surviving = [where for where, twin in alterations(document) if accepted(result.game, twin)]
+    # To stop claiming that a list is complete is to claim less, and that is still true.
+    assert surviving == [("complete",)] * ("complete" in document)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_true_results_pass_and_false_ones_do_not(kind):
+    for seed in range(8):
+        plain = plain_game(seed, kind, most=16)
+        game = plain.game()
+        for view in ["agent", "automata"] + ["superagent"] * game.is_team:
+            document = mg.certificate(mg.pure_equilibria(game, view))
+            assert document["complete"]
+            assert mg.check(game, document), mg.check(game, document).detail
+            for policy in plain.policies[::3]:
+                single = mg.certificate(mg.judge(game, plain.named(policy), view))
+                assert mg.check(game, single)
+                if not single["equilibrium"]:  # honest numbers, and a false claim about them
+                    for best in None, single["policy"]["evaluation"]:
+                        forged = single | {
+                            "equilibrium": True,
+                            "policy": single["policy"] | {"best": best},
+                        }
+                        assert not mg.check(game, forged)
+            if document["equilibria"]:
+                doubled = document | {"equilibria": document["equilibria"] * 2}
+                assert "listed twice" in mg.check(game, doubled).detail
+
+
+def test_a_certificate_is_tied_to_its_game():
+    document = mg.certificate(RESULTS["list"]())
+    assert mg.check(mg.load("vrancx-mmdp"), document).detail.startswith("game:")
+    assert mg.check(mg.load("vrancx-game", discount=0.5), document).detail.startswith("game:")
+
+
+def test_completeness_is_claimed_only_where_it_can_be_checked():
+    game = mg.random_game(states=7, agents=2, actions=2, kind="team", ties=False, sparse=False)
+    document = mg.certificate(mg.pure_equilibria(game))
+    assert not document["complete"]
+    assert "nothing is claimed" in mg.check(game, document).detail
+    assert "too large" in mg.check(game, document | {"complete": True}).detail
+
+
+def test_the_checker_imports_only_the_standard_library():
+    nodes = list(ast.walk(ast.parse(Path(checker.__file__).read_text())))
+    names = {own.name for node in nodes if isinstance(node, ast.Import) for own in node.names}
+    names |= {node.module for node in nodes if isinstance(node, ast.ImportFrom)}
+    assert {name.split(".")[0] for name in names} <= sys.stdlib_module_names
+
+
+def test_exit_status(cli):
+    assert cli("solve", "big-match", "--certificate", "c.json").status == 0
+    assert cli("check", "big-match", "c.json", "--format", "json").json["passed"]
+    document = json.loads(Path("c.json").read_text())
+    Path("c.json").write_text(json.dumps(document | {"low": ["6", "10", "0"]}))
+    false = cli("check", "big-match", "c.json")
+    assert (false.status, "bound of state 'play'" in false.out) == (1, True)
+    for text in (
+        "{",
+        "[]",
+        json.dumps(document | {"low": ["1e999999999"] * 3}),
+        json.dumps(document | {"version": 2}),
+    ):
+        Path("c.json").write_text(text)
+        malformed = cli("check", "big-match", "c.json")
+        assert (malformed.status, "c.json" in malformed.err) == (2, True)
