@@ -18,9 +18,7 @@ class Experiment:
     rate: Annotated[
         str | None, Option(metavar="R", help="By default 0.01 for automata; else 1, decaying.")
     ] = None
-    start: Annotated[str, Option(metavar="uniform|random", help="The first strategies.")] = (
-        "uniform"
-    )
+    start: Annotated[str, Option(metavar="uniform|random", help="Or a mixed policy.")] = "uniform"
     seed: Seed = 0
     view: Annotated[
         str, Option(metavar="V", help="Which equilibria count; a superagent also learns as one.")

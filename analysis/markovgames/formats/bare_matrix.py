@@ -24,8 +24,8 @@ def holds_numbers(rows: Sequence[Row]) -> bool:
 def is_well_separated(sheet: Sheet) -> bool:
     """Whether the separator parts some numbers, and leaves no two together in a cell."""
     data = [cells for _, cells in sheet.rows if len(cells) > 1 and _is_data(cells)]
-    spaced = (cell.split() for _, cells in sheet.rows for cell in cells if " " in cell)
-    return bool(data) and not any(all(map(looks_numeric, words)) for words in spaced)
+    spaced = (cell.split(" ") for _, cells in sheet.rows for cell in cells if " " in cell)
+    return bool(data) and not any(all(map(looks_numeric, filter(None, words))) for words in spaced)
 
 
 def _is_text(cells: Sequence[Any], sheet: Sheet, width: int) -> bool:
@@ -83,7 +83,7 @@ def matrix_from_sheet(sheet: Sheet, kind: str, **options: Any) -> MarkovGame:
             matrix[-1].extend(map(read, cells[labelled:]))
         except MarkovGamesError as error:
             raise relocated(
-                error, f"row {number}, column {labelled + len(matrix[-1]) + 1}"
+                error, f"row {number}, column {sheet.margin + labelled + len(matrix[-1]) + 1}"
             ) from None
     down = [label(row.cells[0], sheet) for row in rows] if labelled else None
     across = header and [label(cell, sheet) for cell in header[len(header) - (width - labelled) :]]

@@ -204,7 +204,8 @@ class _Reader:
         actions = [list(dict.fromkeys(own)) for own in zip(*rows, strict=True)]
         if math.prod(map(len, actions)) > len(rows):
             missing = next(play for play in product(*actions) if play not in rows)
-            raise InputError(f"no row gives the joint action {play_text(missing)}")
+            seen = " and ".join(f"[{listed(own)}]" for own in actions)
+            raise InputError(f"no row gives the joint action {play_text(missing)}, of {seen}")
         moves = [
             Move(
                 self.transition(row),

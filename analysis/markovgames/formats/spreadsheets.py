@@ -20,9 +20,8 @@ from markovgames.model.numbers import plain_text, rational
 
 _FORMULA_STARTS = ("=", "+", "-", "@")
 _SIGN = "[-+\N{MINUS SIGN}\N{EN DASH}]?"
-_NUMBER = re.compile(
-    rf"{_SIGN}\s*(?=[.,]?[0-9])[0-9.,]+(?:[eE]{_SIGN}[0-9]+)?(?:\s*/\s*[0-9]+|\s*%)?"
-)
+_DIGITS = r"(?:[0-9]{1,3}(?:[.,\xa0\u202f][0-9]{3})+|[0-9]+|(?=[.,][0-9]))(?:[.,][0-9]*)?"
+_NUMBER = re.compile(rf"{_SIGN}\s*{_DIGITS}(?:[eE]{_SIGN}[0-9]+)?(?:\s*/\s*[0-9]+|\s*%)?")
 _GROUPED = re.compile(
     rf"{_SIGN}[1-9][0-9]{{0,2}}([.,])[0-9]{{3}}(?:\1[0-9]{{3}})*(?:([.,])[0-9]*)?"
 )
@@ -45,6 +44,7 @@ class Row(NamedTuple):
 class Sheet(NamedTuple):
     rows: list[Row]
     separator: str  # " " for any white space; "" in a workbook
+    margin: int = 0  # empty columns at the left, which the rows leave out
 
 
 def guarded(text: str) -> str:
@@ -66,7 +66,7 @@ def looks_numeric(cell: Any) -> bool:
     )
 
 
-def _rows(lines: Iterable[Iterable[Any]]) -> list[Row]:
+def _sheet(lines: Iterable[Iterable[Any]], separator: str) -> Sheet:
     """Without empty rows, empty cells at the ends of rows, or empty columns at the left."""
     rows, margin = [], math.inf
     for number, line in enumerate(lines, 1):
@@ -78,8 +78,9 @@ def _rows(lines: Iterable[Iterable[Any]]) -> list[Row]:
         if margin and len(cells) - cells.count("") > 1:  # a title may lie further left
             margin = min(margin, next(i for i, cell in enumerate(cells) if cell != ""))
     if 0 < margin < math.inf:
-        return [Row(number, cells[int(margin) :] or cells[-1:]) for number, cells in rows]
-    return rows
+        rows = [Row(number, cells[int(margin) :] or cells[-1:]) for number, cells in rows]
+        return Sheet(rows, separator, int(margin))
+    return Sheet(rows, separator)
 
 
 def _split(text: str, separator: str) -> Iterator[list[str]]:
@@ -96,11 +97,11 @@ def _split(text: str, separator: str) -> Iterator[list[str]]:
 def text_sheets(text: str) -> Iterator[Sheet]:
     """The text under each separator that occurs in it, the likeliest first."""
     if declared := re.match(r"sep=([,;\t|])\s*\n", text, re.IGNORECASE):  # Excel's own hint
-        yield Sheet(_rows(_split("\n" + text[declared.end() :], declared[1])), declared[1])
+        yield _sheet(_split("\n" + text[declared.end() :], declared[1]), declared[1])
         return
     for separator in "\t;,| ":
         if separator in text or separator == " ":
-            yield Sheet(_rows(_split(text, separator)), separator)
+            yield _sheet(_split(text, separator), separator)
 
 
 def workbook_sheets(data: bytes) -> dict[str, Sheet]:
@@ -118,7 +119,7 @@ def workbook_sheets(data: bytes) -> dict[str, Sheet]:
         with warnings.catch_warnings(action="ignore"):  # about styles, which do not matter here
             for sheet in openpyxl.load_workbook(io.BytesIO(data), True, data_only=True).worksheets:
                 sheet.reset_dimensions()
-                sheets[sheet.title] = Sheet(_rows(map(cell, row) for row in sheet.values), "")
+                sheets[sheet.title] = _sheet((map(cell, row) for row in sheet.values), "")
     except MarkovGamesError:
         raise
     except Exception as error:  # openpyxl lets through whatever its zip and XML parsers raise
@@ -158,7 +159,7 @@ class NumberReader:
                 f"in {quoted(text)}, {grouped[1]!r} may mark decimals or thousands; write "
                 f"{text.replace(grouped[1], '')} or {text}0"
             )
-        return text.replace(",", ".")
+        return "".join(text.replace(",", ".").split())
 
     def _is_decimal(self, mark: str) -> bool:
         if self._marks is None:

@@ -15,7 +15,13 @@ def read_table(path: Location, matrix: str, **options: Any) -> MarkovGame:
     sheet = _in_workbook(path) if Path(path).suffix.lower() == ".xlsx" else _in_text(path)
     if (header := header_position(sheet)) is not None:
         return table_from_sheet(sheet, header, **options)
-    return matrix_from_sheet(sheet, matrix, **options)
+    try:
+        return matrix_from_sheet(sheet, matrix, **options)
+    except InputError as error:
+        if "delta" not in (str(row.cells[0]).lower() for row in sheet.rows):
+            raise
+        advice = "if this is a game table, its header needs state, a_<player> and u_<player>"
+        raise InputError(f"{error}; {advice}") from None
 
 
 def _in_text(path: Location) -> Sheet:

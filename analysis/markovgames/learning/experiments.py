@@ -167,7 +167,7 @@ def learn(
     steps: int = 200_000,
     runs: int = 20,
     rate: Any = None,
-    start: str = "uniform",
+    start: Any = "uniform",
     seed: int = 0,
     view: str = "agent",
     opponent: Any = "learning",
@@ -183,7 +183,7 @@ def learn(
 
     All agents learn, unless `opponent` is "random" or a policy; then only `agent` does. For
     automata, `fading=1` is Equation 6 as printed, and `fading=0` uses the latest response alone.
-    docs/learning.md describes every option.
+    `start` may also be a mixed policy. docs/learning.md describes every option.
 
     >>> import markovgames as mg
     >>> learn(mg.load("vrancx-mmdp"), "automata", runs=3, rate=0.05).runs[0].payoffs[0]
@@ -214,6 +214,12 @@ def learn(
     else:
         fixed = [
             [dict.fromkeys(range(len(a)), fmpq(1, len(a))) for a in own] for own in game.actions
+        ]
+    if settings.start == "given":
+        learns = [name in settings.learners for name in game.agents]
+        pairs = zip(parse_mixture(game, start), fixed, strict=True)
+        fixed = [
+            [a if own else b for a, b, own in zip(*pair, learns, strict=True)] for pair in pairs
         ]
     size = len(game.states)  # a run starts uniformly where the game has no start, and is judged so
     played = game if game.start else replace(game, start=dict.fromkeys(range(size), fmpq(1, size)))

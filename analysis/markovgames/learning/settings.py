@@ -51,7 +51,10 @@ def validated(
     game: MarkovGame, algorithm: str, agent: str | None, opponent: Any, **given: Any
 ) -> Settings:
     require_choice("algorithm", algorithm, ALGORITHMS)
-    require_choice("start", given["start"], ["uniform", "random"])
+    if given["start"] not in ("uniform", "random"):
+        if isinstance(given["start"], str) and not {"=", "{"} & set(given["start"]):
+            require_choice("start", given["start"], ["uniform", "random"])
+        given["start"] = "given"
     require_choice("view", given["view"], ["agent", "automata", "superagent"])
     require_at_least(1, steps=given["steps"])
     require_at_least(0, seed=given["seed"])
@@ -70,8 +73,8 @@ def validated(
     )
     if given["view"] == "superagent":
         game.require_team("the superagent view")
-        if kind != "learning" or algorithm == "minimax-q":
-            raise InputError("a superagent has no opponent")
+        if kind != "learning" or algorithm == "minimax-q" or given["start"] == "given":
+            raise InputError("a superagent has no opponent, and starts uniformly or at random")
     if algorithm == "minimax-q":
         require_constant_sum(game, "minimax-Q")
     own = _automata(game, given) if algorithm == "automata" else _q(given)

@@ -102,7 +102,7 @@ def _initial_chances(world: World, settings: Settings, fixed: Mixture, rng: Any)
     shape = (*world.shapes.shape, world.shapes.max())
     chances: Floats = rng.exponential(size=shape) if settings.start == "random" else np.ones(shape)
     chances *= np.arange(shape[2]) < world.shapes[:, :, None]
-    for agent in np.flatnonzero(~world.learns).tolist():
+    for agent in np.flatnonzero(~world.learns | (settings.start == "given")).tolist():
         chances[:, agent] = np.array(
             [[own[agent].get(a, 0) for a in range(shape[2])] for own in fixed]
         )

@@ -73,7 +73,15 @@ def sheet(result: Solution, style: Style) -> Table:
         for agent, strategy in zip(game.agents, own, strict=True)
         for action, chance in strategy.items()
     ]
-    header = ["state", "value", "low", "high", "agent", "action", "probability"]
+    header = [
+        "state",
+        f"value of {game.agents[0]}",
+        "low",
+        "high",
+        "agent",
+        "action",
+        "probability",
+    ]
     return table_of(header + ["condition"] * bool(game.parameters), rows)
 
 

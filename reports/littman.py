@@ -1,0 +1,177 @@
+"""The soccer experiment of Littman (1994), beside the printed results."""
+
+import random
+import re
+from functools import cache
+from itertools import product
+
+import numpy as np
+from loky import get_reusable_executor
+from tabulate import tabulate
+
+import markovgames as mg
+
+SEEDS, TRAINING, TEST, DRAW = 5, 1_000_000, 100_000, 0.1
+CHAMPIONS = {
+    "MR": ("minimax-q", "random"),
+    "MM": ("minimax-q", "learning"),
+    "QR": ("q", "random"),
+    "QQ": ("q", "learning"),
+}
+OPPONENTS = ["random", "hand-built", "challenger"]
+PRINTED = {  # % won and games, against each opponent
+    "MR": [(99.3, 6500), (48.1, 4300), (35.0, 4300)],
+    "MM": [(99.3, 7200), (53.7, 5300), (37.5, 4400)],
+    "QR": [(99.4, 11300), (26.1, 14300), (0.0, 5500)],
+    "QQ": [(99.5, 8600), (76.3, 3300), (0.0, 1200)],
+}
+
+PAGE = """# Littman's soccer experiment
+
+`python -m reports littman` regenerates this page in about a minute.
+
+Each champion plays A and trains for a million steps, with exploration 0.2, a rate that decays from
+1 to 0.01, and discount 0.9. MR and MM use minimax-Q, QR and QQ use Q-learning; MR and QR train
+against a random player, MM and QQ against a learner of their own kind. A challenger is a Q-learner
+trained in the same way against the frozen champion. A test is 100,000 steps, each of which ends
+the game in a draw with probability 0.1. "Solved" is the policy that `markovgames solve soccer`
+finds.
+
+Our figures are the mean and the range over {seeds} seeds. "% won" is of the games that end in a
+goal, and leaves out a seed in which none does.
+
+{results}
+
+## Exploitability
+
+The exact value, from kick-off, of the best response to each policy. The game is fair, so 0 is the
+least possible; the rewards are 1 a goal. A challenger is only an attempt at this best response.
+
+{exploitability}
+
+## The hand-built policy
+
+The paper does not give its own, so that row can only be approached. Ours plays B, and is
+deterministic. With the ball, it steps towards a goal row and then east, but sidesteps if A is
+directly in its way. Without the ball, it heads for the cell between A and the goal that A attacks,
+matching A's row first if it is already on that side, and stands once it is there. Against the
+random player it wins {hand_built}; the paper's won 99.5% of 5,600 games.
+
+## Differences
+
+The printed percentage lies more than 3 points outside our range for: {apart}.
+
+Nothing was tuned towards the printed numbers. The paper leaves the goals, the kick-off cells and
+moves into a wall open; [docs/learning.md](../docs/learning.md) gives our choices. Our learners
+break ties by the first action. The paper reports one run for each cell.
+"""
+
+
+def hand_built_move(state):
+    ax, ay, x, y = map(int, re.findall(r"\d+", state))
+    if state.endswith("B"):
+        if (ax, ay) == (x + 1, y):
+            return "N" if y > 1 else "S"
+        row = min(max(y, 1), 2)
+        return "E" if y == row or (ax, ay) == (x, row) else "N" if row < y else "S"
+    gx, gy = (ax - 1, ay) if ax else (0, min(max(ay, 1), 2))
+    vertical = "N" if gy < y else "S" if gy > y else None
+    horizontal = "W" if gx < x else "E" if gx > x else None
+    return (vertical or horizontal if x <= gx else horizontal) or "stand"
+
+
+@cache
+def pitch():
+    game, moves = mg.load("soccer"), {}
+    for state, target, edge in mg.transition_graph(game).edges(data=True):
+        own = moves.setdefault((state, edge["play"]), ([], []))
+        own[0].append((target, float(edge["reward"][0])))
+        own[1].append(float(edge["probability"]))
+    return game, moves
+
+
+def match(a, b, seed):
+    """A's percentage of the games that end in a goal, and their number."""
+    (game, moves), rng = pitch(), random.Random(seed)
+    players = [
+        {s: (list(own), list(map(float, own.values()))) for s, own in side.items()}
+        for side in (a, b)
+    ]
+    starts, won, lost = list(game.initial), 0, 0
+    state = rng.choice(starts)
+    for _ in range(TEST):
+        play = tuple(rng.choices(*player[state])[0] for player in players)
+        ((state, reward),) = rng.choices(*moves[state, play])
+        won, lost = won + (reward > 0), lost + (reward < 0)
+        if rng.random() < DRAW:
+            state = rng.choice(starts)
+    return 100 * won / (won + lost) if won + lost else np.nan, won + lost
+
+
+def fixed_opponents(game):
+    anything = dict.fromkeys(game.actions[0][0], 0.2)
+    return [dict.fromkeys(game.states, anything), {s: {hand_built_move(s): 1} for s in game.states}]
+
+
+def one_seed(seed):
+    """For each champion, its results against each opponent, and its exploitability."""
+    game, _ = pitch()
+
+    def trained(algorithm, **options):
+        return (
+            mg.learn(game, algorithm, steps=TRAINING, runs=1, seed=seed, **options)
+            .runs[0]
+            .strategies
+        )
+
+    policies = {
+        name: trained(algorithm, opponent=opponent)
+        for name, (algorithm, opponent) in CHAMPIONS.items()
+    }
+    found = {}
+    for name, policy in (policies | {"solved": mg.solve(game).strategies}).items():
+        challenger = {
+            state: own[1] for state, own in trained("q", agent="B", opponent=policy).items()
+        }
+        champion = {state: own[0] for state, own in policy.items()}
+        values = mg.best_response(game, policy, "B").values
+        found[name] = (
+            [match(champion, other, seed) for other in [*fixed_opponents(game), challenger]],
+            sum(chance * values[state] for state, chance in game.initial.items()),
+        )
+    return found
+
+
+def summary(values, form):
+    values = [value for value in map(float, values) if not np.isnan(value)]
+    return (
+        f"{np.mean(values):{form}} ({min(values):{form}} to {max(values):{form}})"
+        if values
+        else "no goals"
+    )
+
+
+def files():
+    seeds = list(get_reusable_executor().map(one_seed, range(SEEDS)))
+    rows, apart = [], []
+    for name, (column, opponent) in product(seeds[0], enumerate(OPPONENTS)):
+        won, games = zip(*[found[name][0][column] for found in seeds], strict=True)
+        printed = PRINTED[name][column] if name in PRINTED else ("", "")
+        if name in PRINTED and not np.nanmin(won) - 3 <= printed[0] <= np.nanmax(won) + 3:
+            apart.append(f"{name} against the {opponent}")
+        rows.append(
+            [name, opponent, summary(won, ".1f"), printed[0], summary(games, ",.0f"), printed[1]]
+        )
+    header = ["champion", "against", "% won", "printed", "games", "printed"]
+    exploitable = [[name, summary([found[name][1] for found in seeds], ".4f")] for name in seeds[0]]
+    lost, games = match(*fixed_opponents(pitch()[0]), 0)
+    yield (
+        "littman.md",
+        PAGE.format(
+            seeds=SEEDS,
+            apart="; ".join(apart) or "no cell",
+            results=tabulate(rows, header, "pipe", disable_numparse=True),
+            exploitability=tabulate(exploitable, ["champion", "exploitability"], "pipe"),
+            hand_built=f"{100 - lost:.1f}% of {games:,} games",
+        ),
+    )
