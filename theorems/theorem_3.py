@@ -18,7 +18,7 @@ from markovgames.strategies import markov_games
 
 
 def equilibria(game, view):
-    """From the view's own definition over its own table; no search, which would assume Theorem 3."""
+    """By the view's own definition over its own table; the search would assume Theorem 3."""
     return {item.policy for item in mg.limiting_game(game, view).equilibria()}
 
 

@@ -7,7 +7,7 @@ from theorems.theorem_3 import equilibria
 
 
 def automata_view(game, asleep=None, stubborn=False):
-    """Policies that no automaton leaves. One state's may be asleep; stubborn ones leave on a tie."""
+    """Policies that no automaton leaves. One state's may sleep; stubborn ones leave on a tie."""
     table = dict(mg.limiting_game(game, "automata").items())
 
     def leaves(policy, state, agent, action):

@@ -6,7 +6,7 @@ from hypothesis import given
 
 import markovgames as mg
 from markovgames import strategies
-from markovgames.chains import ergodicity
+from markovgames.chains import ergodicity, policy_iteration
 from tests import reference
 from tests.reference import KINDS, plain_game
 
@@ -109,8 +109,10 @@ def test_a_search_for_a_period_that_gives_up_says_so(monkeypatch):
     assert "undecided" in str(found)
 
 
+@pytest.mark.parametrize("screened_from", [0, 16])
 @pytest.mark.parametrize("kind", KINDS)
-def test_judging_and_best_responses(kind):
+def test_judging_and_best_responses(kind, screened_from, monkeypatch):
+    monkeypatch.setattr(policy_iteration, "_GUESS_FROM", screened_from)
     for seed in range(10):
         plain = plain_game(seed, kind, most=24)
         game = plain.game()

@@ -13,7 +13,17 @@ import markovgames as mg
 from benchmarks import games
 
 COMMAND = [sys.executable, "-m", "markovgames"]
-GAMES = ["vrancx-mmdp", "vrancx-parametric", "land-of-oz", "taxicab", "big-match", "irrational-value", "no-pure-equilibrium", "rock-paper-scissors", "extortion"]  # fmt: skip
+GAMES = [
+    "vrancx-mmdp",
+    "vrancx-parametric",
+    "land-of-oz",
+    "taxicab",
+    "big-match",
+    "irrational-value",
+    "no-pure-equilibrium",
+    "rock-paper-scissors",
+    "extortion",
+]
 
 
 @pytest.mark.parametrize(
@@ -48,8 +58,24 @@ def test_solve_a_bare_matrix(cli):
 @pytest.mark.parametrize("game", GAMES)
 @pytest.mark.parametrize(
     "command",
-    ["report", "stationary", "table", "table --deviations", "equilibria", "equilibria --view superagent", "equilibria --method search", "regions", "regions --over-discount", "solve", "verify", "convert", "learn --algorithm automata --steps 50 --runs 2", "learn --algorithm q --steps 50 --runs 2", "learn --algorithm minimax-q --steps 50 --runs 2"],
-)  # fmt: skip
+    [
+        "report",
+        "stationary",
+        "table",
+        "table --deviations",
+        "equilibria",
+        "equilibria --view superagent",
+        "equilibria --method search",
+        "regions",
+        "regions --over-discount",
+        "solve",
+        "verify",
+        "convert",
+        "learn --algorithm automata --steps 50 --runs 2",
+        "learn --algorithm q --steps 50 --runs 2",
+        "learn --algorithm minimax-q --steps 50 --runs 2",
+    ],
+)
 def test_every_command_answers_or_says_why_not(cli, command, game):
     for form in "text", "markdown", "latex", "csv", "json":
         ran = cli(*command.split(), game, "--format", form)
@@ -64,8 +90,19 @@ def test_every_command_answers_or_says_why_not(cli, command, game):
 
 @pytest.mark.parametrize(
     "arguments",
-    ["report vrancx-game", "report irrational-value", "report land-of-oz", "table taxicab", "table vrancx-game --view automata", "solve taxicab", "solve soccer", "regions no-pure-equilibrium --over-discount", "learn big-match --algorithm minimax-q --steps 99", "learn vrancx-mmdp --algorithm automata --view superagent --steps 99"],
-)  # fmt: skip
+    [
+        "report vrancx-game",
+        "report irrational-value",
+        "report land-of-oz",
+        "table taxicab",
+        "table vrancx-game --view automata",
+        "solve taxicab",
+        "solve soccer",
+        "regions no-pure-equilibrium --over-discount",
+        "learn big-match --algorithm minimax-q --steps 99",
+        "learn vrancx-mmdp --algorithm automata --view superagent --steps 99",
+    ],
+)
 def test_plots(cli, arguments):
     assert cli(*arguments.split(), "--plot", "plot.png").status == 0
     assert Path("plot.png").stat().st_size > 5000
@@ -154,7 +191,8 @@ def test_streaming(cli):
 
 def test_the_papers_example_loads_no_compiler_and_help_loads_nothing():
     for arguments, heavy in (
-        ("report vrancx-mmdp", "numba sympy scipy matplotlib"),
+        ("report vrancx-parametric", "numba sympy scipy matplotlib"),
+        ("report vrancx-mmdp", "numba sympy scipy"),
         ("--help", "numpy flint rich"),
     ):
         command = [sys.executable, "-X", "importtime", *COMMAND[1:], *arguments.split()]

@@ -133,8 +133,12 @@ def test_identical_ties_make_no_regions():
 def test_algebraic_ends():
     root = sympy.sqrt(2)
     assert outline(choice_between(2, p**2)) == [
-        (-sympy.oo, -root, "1"), (-root, -root, "01"), (-root, root, "0"), (root, root, "01"), (root, sympy.oo, "1"),
-    ]  # fmt: skip
+        (-sympy.oo, -root, "1"),
+        (-root, -root, "01"),
+        (-root, root, "0"),
+        (root, root, "01"),
+        (root, sympy.oo, "1"),
+    ]
     game = choice_between(1, p**5 + 3 * p, parameters=UNIT)
     end = sympy.CRootOf(p**5 + 3 * p - 1, 0)
     assert sympy.N(outline(game)[1][0], 30) == sympy.N(end, 30)

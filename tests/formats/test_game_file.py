@@ -58,12 +58,28 @@ def test_as_editors_save_it(tmp_path):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ("harsh = 0.9", "harsh = 0.8", "state 'calm', joint action (D, C) (outcome 2): the probabilities sum to 0.9"),
-        ("0.1, harsh = 0.9", "-0.1, harsh = 1.1", "(D, C) (outcome 2): the probability -1/10 of 'calm' is negative"),
-        ('to = "harsh"', 'to = "hars"', "joint action (*, *) (outcome 3): unknown state 'hars'; did you mean 'harsh'?"),
+        (
+            "harsh = 0.9",
+            "harsh = 0.8",
+            "state 'calm', joint action (D, C) (outcome 2): the probabilities sum to 0.9",
+        ),
+        (
+            "0.1, harsh = 0.9",
+            "-0.1, harsh = 1.1",
+            "(D, C) (outcome 2): the probability -1/10 of 'calm' is negative",
+        ),
+        (
+            'to = "harsh"',
+            'to = "hars"',
+            "joint action (*, *) (outcome 3): unknown state 'hars'; did you mean 'harsh'?",
+        ),
         ('["D", "*"]', '["d", "*"]', "agent 'row': unknown action 'd'; did you mean 'D'?"),
         ('["*", "*"]', '["C", "C"]', "this line never applies"),
-        ('{ play = ["*", "*"], to = "harsh" },', "", "state 'calm': no outcome covers the joint action (C, D)"),
+        (
+            '{ play = ["*", "*"], to = "harsh" },',
+            "",
+            "state 'calm': no outcome covers the joint action (C, D)",
+        ),
         ('["*", "*"]', '["*"]', "one action for each of row, column"),
         (', to = "harsh"', "", "needs `to`"),
         ("reward = [3, 3]", "rewards = [3, 3]", "unknown key 'rewards'; did you mean 'reward'?"),
@@ -81,13 +97,13 @@ def test_as_editors_save_it(tmp_path):
         ('name = "harsh"', 'name = "calm"', "the state name 'calm' is used twice"),
         ('"row", "column"', '"row", "row"', "the agent name 'row' is used twice"),
         ('["C", "D"]]', '["C", "C"]]', "the action name 'C' is used twice"),
-        ('to = "harsh"', 'end = 1', "only a discounted game can end"),
+        ('to = "harsh"', "end = 1", "only a discounted game can end"),
         ("title", "discount = 1.5\ntitle", "discount: 3/2 is outside [0, 1)"),
         ("title", "version = 2\ntitle", "needs a newer markovgames"),
         ('agents = ["row", "column"]', "", "needs `agents`"),
     ],
     ids=lambda text: text[:30],
-)  # fmt: skip
+)
 def test_bad_files_name_the_place_and_the_cause(cli, old, new, message):
     Path("bad.toml").write_text(CALM.replace(old, new))
     ran = cli("table", "bad.toml")

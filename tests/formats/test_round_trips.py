@@ -11,7 +11,22 @@ import markovgames as mg
 from markovgames import strategies
 from markovgames.catalog.loading import bundled_names
 
-AWKWARD = ["=1+1", "a|b", "<b>", "a_1 & 50% #{x}", "é, ü: x", 'say "hi"', "back\\", "-1", "+x", "@a", "'=b", "{A}", "007", "1/2"]  # fmt: skip
+AWKWARD = [
+    "=1+1",
+    "a|b",
+    "<b>",
+    "a_1 & 50% #{x}",
+    "é, ü: x",
+    'say "hi"',
+    "back\\",
+    "-1",
+    "+x",
+    "@a",
+    "'=b",
+    "{A}",
+    "007",
+    "1/2",
+]
 TABLES = [("csv", False), ("csv", True), ("tsv", False), ("xlsx", False), ("xlsx", True)]
 
 
@@ -120,7 +135,17 @@ def test_mutated_files_give_a_game_or_a_clean_error(tmp_path, name, form, option
         "Title\n,a,b\na,0.5,1/2\nb,25%,0.75\n"
     )
     original, refused = path.read_bytes(), 0
-    pieces = [*(bytes([c]) for c in b'{}[]",;:=*/\\\n\t -.e09\0\xff'), b"1e999999", b"true", b"null", b"[]", b"{}", b'""', b"delta", b"\\ud800"]  # fmt: skip
+    pieces = [
+        *(bytes([c]) for c in b'{}[]",;:=*/\\\n\t -.e09\0\xff'),
+        b"1e999999",
+        b"true",
+        b"null",
+        b"[]",
+        b"{}",
+        b'""',
+        b"delta",
+        b"\\ud800",
+    ]
     for _ in range(100 if form == "xlsx" else 600):
         content = bytearray(original)
         for _ in range(rng.randint(1, 3)):

@@ -38,7 +38,7 @@ def test_scheme_t1_step_by_step_against_a_plain_loop(fading):
 
 @pytest.mark.parametrize("algorithm", ["q", "minimax-q"])
 def test_q_updates_worked_by_hand(algorithm):
-    """Q = 1, then 1/2 * 1 + 1/2 * (3 + 0.9 * 1) = 2.45, then 3/4 * 2.45 + 1/4 * (3 + 0.9 * 2.45)."""
+    """Q = 1, then (1 + 3 + 0.9) / 2 = 2.45, then 3/4 * 2.45 + 1/4 * (3 + 0.9 * 2.45)."""
     game = mg.MarkovGame.from_arrays([[[[3]], [[-3]]]], [[[[1]]]], discount=0.9)
     for steps, value in (1, 2.45), (2, 3.13875):
         (run,) = mg.learn(game, algorithm, steps=steps, runs=1, rate=0.5, decay=0.5).runs

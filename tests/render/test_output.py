@@ -1,9 +1,11 @@
 import csv
 import io
 import json
+import string
 import subprocess
 from dataclasses import replace
 from fractions import Fraction
+from itertools import product
 from xml.etree import ElementTree
 
 import networkx as nx
@@ -119,6 +121,11 @@ def test_sympy_reads_the_formulas_in_json():
     assert sympy.sympify(document["assumptions"][0]) == (sympy.Symbol("gamma") > 0)
     assert r"\frac{" in mg.render(table, "latex")
     assert r"\gamma" in mg.render(table, "latex")
+
+
+def test_short_names_are_safe_for_sympy():
+    for name in map("".join, product(string.ascii_lowercase, ["", *string.digits])):
+        assert sympy.sympify(name) == sympy.Symbol(name)
 
 
 def test_names_stay_text():

@@ -78,17 +78,23 @@ def gains_and_biases(
     return gains, biases
 
 
-def discounted_values(steps: Sequence[Outcome], discount: Number, agent: int) -> Vector:
-    """v with v = r + discount Pv."""
+def discounted_values(
+    steps: Sequence[Outcome], discount: Number, agents: Sequence[int]
+) -> list[Vector]:
+    """For each of `agents`, v with v = r + discount Pv."""
     rows = [{j: discount * p for j, p in step.to.items()} if discount else {} for step in steps]
-    return [row[0] for row in solve(rows, [[step.reward[agent]] for step in steps]).values()]
+    solved = solve(rows, [[step.reward[k] for k in agents] for step in steps]).values()
+    return list(map(list, zip(*solved, strict=True)))
 
 
 def state_values(game: MarkovGame, steps: Sequence[Outcome]) -> list[Vector]:
     """For each agent, the discounted value or the average reward from each state."""
-    if game.discounts is None:
-        return gains_and_biases(steps, range(len(game.agents)))[0]
-    found = {k: discounted_values(steps, game.discounts[k], k) for k in set(game.payoff_owners)}
+    found: dict[int, Vector] = {}
+    for discount, agents in game.owners_by_discount.items():
+        if discount is None:
+            found.update(zip(agents, gains_and_biases(steps, agents)[0], strict=True))
+        else:
+            found.update(zip(agents, discounted_values(steps, discount, agents), strict=True))
     return [found[owner] for owner in game.payoff_owners]
 
 

@@ -33,22 +33,54 @@ class Optimum(NamedTuple):
     ties: list[list[int]]
 
 
+class _Screen:
+    """The MDP in floating point, which guesses a policy and rules out clearly worse actions."""
+
+    def __init__(self, choices: Choices, agent: int) -> None:
+        self.floats = float_outcomes(choices)
+        self.rewards, self.unit = self.floats.rewards(agent)
+        self.owners = np.repeat(np.arange(len(self.rewards)), np.diff(self.floats.starts))
+
+    def close(self, among: list[list[int]], values: Vector, weight: Number) -> list[list[int]]:
+        """Those of `among` that may maximise the reward plus weight * the next value."""
+        floats = self.floats
+        try:
+            onward = np.array([weight * value / self.unit for value in values], float)
+        except OverflowError:
+            return among
+        terms = floats.chances * (onward / (size := 1 + np.abs(onward).max()))[floats.targets]
+        sums = self.rewards / size + np.bincount(self.owners, terms, len(self.rewards))
+        worth = sums[floats.which].tolist()
+        error = (len(values) + 8) * 2.0**-52  # of one sum, whose terms add up to 1 at most
+        kept = []
+        for first, actions in zip(floats.first.tolist(), among, strict=False):
+            top = max(worth[first + action] for action in actions)
+            kept.append([action for action in actions if worth[first + action] >= top - 2 * error])
+        return kept
+
+
 def optimum(choices: Choices, agent: int, discount: Number | None) -> Optimum:
     """Maximise one agent's reward. Floats guess the first policy; exact steps finish and prove."""
-    actions = _guess(choices, agent, discount)
+    screen = _Screen(choices, agent) if len(choices) >= _GUESS_FROM else None
+    actions = _guess(screen, discount) if screen else [0] * len(choices)
+
+    def best(among: list[list[int]], values: Vector, weight: Number) -> list[list[int]]:
+        among = screen.close(among, values, weight) if screen else among
+        return _best(choices, among, values, weight, agent)
+
     for _ in track(count(), "Policy iteration"):
         steps = [own[action] for own, action in zip(choices, actions, strict=True)]
         ties, biases = [list(range(len(own))) for own in choices], None
         if discount is not None:
-            values = discounted_values(steps, discount, agent)
-            ties = _best(choices, ties, values, discount, agent)
+            (values,) = discounted_values(steps, discount, [agent])
+            ties = best(ties, values, discount)
         else:
             (values,), (biases,) = gains_and_biases(steps, [agent])
             if any(gain != values[0] for gain in values):
                 ties = _best(choices, ties, values, ONE, None)
             # The gain comes first: the bias counts only once no action leads to a better class.
             if all(action in own for action, own in zip(actions, ties, strict=True)):
-                ties = _best(choices, ties, biases, ONE, agent)
+                ties = best(ties, biases, ONE)
         improved = [a if a in own else own[0] for a, own in zip(actions, ties, strict=True)]
         if improved == actions:
             break
@@ -75,20 +107,16 @@ def _best(
     return found
 
 
-def _guess(choices: Choices, agent: int, discount: Number | None) -> list[int]:
-    size = len(choices)
-    if size < _GUESS_FROM or all(len(own) == 1 for own in choices):
-        return [max(range(len(own)), key=lambda a: own[a].reward[agent]) for own in choices]
-    floats = float_outcomes(choices)
-    rewards = floats.rewards(agent)[0][floats.which]
+def _guess(screen: _Screen, discount: Number | None) -> list[int]:
+    floats = screen.floats
+    size, rewards = len(floats.first) - 1, screen.rewards[floats.which]
     weight = min(_NEARLY_ONE, 1.0 if discount is None else float(fraction(discount)))
     moves: Any
     identity: Any
     solve: Any
     if size <= _DENSE_GUESS:
         moves = np.zeros((len(floats.distinct), size))
-        rows = np.repeat(np.arange(len(moves)), np.diff(floats.starts))
-        moves[rows, floats.targets] = floats.chances
+        moves[screen.owners, floats.targets] = floats.chances
         identity, solve = np.eye(size), np.linalg.solve
     else:
         from scipy.sparse import eye_array

@@ -14,7 +14,7 @@ from markovgames.equilibria.search import OverBudget, Search
 from markovgames.equilibria.search_space import Found
 from markovgames.execution.progress import Deadline, listening
 from markovgames.limiting.limiting_game import limiting_game
-from markovgames.limiting.results import Equilibria, Equilibrium, equilibrium
+from markovgames.limiting.results import Equilibria, Equilibrium, equilibrium, published
 from markovgames.limiting.views import view_of
 from markovgames.model import limits
 from markovgames.model.errors import (
@@ -77,7 +77,7 @@ def stream_equilibria(
     if search := _search(game, view, method, executor, patient=True):
         try:
             for found in search:
-                yield (item := equilibrium(game, *found))
+                yield (item := published(equilibrium(game, *found)))
                 if search.budget < math.inf:
                     seen.add(item.policy)
             return
@@ -178,7 +178,7 @@ def _selected(
     table = replace(table, complete=count == len(table), found=count, remark=" ".join(remarks))
     if tally.score is None or not tally.keep:
         return replace(table, _length=count * tally.keep)
-    for item in islice(table, count):
+    for item in islice(table.unpublished(), count):
         tally.add(item)
     return replace(
         table, _length=len(tally.kept), _page=lambda positions: [tally.kept[p] for p in positions]

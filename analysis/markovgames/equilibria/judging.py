@@ -5,7 +5,7 @@ from itertools import product
 from typing import Any, NamedTuple
 
 from markovgames.chains.best_response import best_reply
-from markovgames.chains.evaluation import payoffs
+from markovgames.chains.evaluation import payoff_of, payoffs
 from markovgames.limiting.results import Deviation, Verdict
 from markovgames.limiting.views import View, view_of
 from markovgames.model.game import MarkovGame
@@ -21,19 +21,22 @@ from markovgames.model.policies import (
 
 
 class Change(NamedTuple):
-    """A player, whose payoff is `agent`'s, has moved play to `mixture`."""
+    """A player, whose payoff is `agent`'s, has moved play to `mixture` and gets `payoff`."""
 
     player: str
     agent: int
     mixture: Mixture
+    payoff: Number
 
 
 def _agent_changes(game: MarkovGame, mixture: Mixture, seats: View) -> Iterator[Change]:
     """Policy iteration finds the best of all of an agent's policies."""
     for name, agent, _ in seats.players:
-        actions = best_reply(game, mixture, agent).actions
+        actions, values, _, _ = best_reply(game, mixture, agent)
         moved = [switched(own, agent, a) for own, a in zip(mixture, actions, strict=True)]
-        yield Change(name, agent, moved)
+        known = game.discounts or game.start  # otherwise the policy must have a single class
+        payoff = payoff_of(game, values) if known else mixed_payoffs(game, moved)[agent]
+        yield Change(name, agent, moved, payoff)
 
 
 def _local_changes(game: MarkovGame, mixture: Mixture, seats: View) -> Iterator[Change]:
@@ -45,7 +48,8 @@ def _local_changes(game: MarkovGame, mixture: Mixture, seats: View) -> Iterator[
             own = mixture[state]
             for axis, action in zip(axes, actions, strict=True):
                 own = switched(own, axis.agent, action)
-            yield Change(name, agent, [*mixture[:state], own, *mixture[state + 1 :]])
+            moved = [*mixture[:state], own, *mixture[state + 1 :]]
+            yield Change(name, agent, moved, mixed_payoffs(game, moved)[agent])
 
 
 def outline(game: MarkovGame, mixture: Mixture) -> Policy:
@@ -79,8 +83,7 @@ def verdict_on(
         game, mixture, seats
     )
     best, most = None, before[0] * 0
-    for player, agent, moved in changes:
-        after = mixed_payoffs(game, moved)[agent]
+    for player, agent, moved, after in changes:
         if after - before[agent] > most:
             most = after - before[agent]
             best = Deviation(player, outline(game, moved), public(before[agent]), public(after))

@@ -1,5 +1,8 @@
 """Which reader or writer a file gets, by its suffix."""
 
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -11,10 +14,22 @@ _TABLES = (".csv", ".tsv", ".txt", ".dat", ".xlsx")
 WRITTEN = ("toml", "json", "nfg", "csv", "tsv", "xlsx")
 
 
+@contextmanager
+def _uncollected() -> Iterator[None]:
+    """A large file makes millions of lasting objects; seeking cycles in them doubles the time."""
+    collecting = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if collecting:
+            gc.enable()
+
+
 def read_game(path: Location, matrix: str = "payoff", **options: Any) -> MarkovGame:
     """`matrix` says what a bare matrix is: a "payoff" matrix or a "transition" matrix."""
     suffix = Path(path).suffix.lower()
-    with located(path):
+    with located(path), _uncollected():
         if suffix in _TABLES:
             from markovgames.formats.tables import read_table
 

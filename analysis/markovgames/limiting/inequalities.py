@@ -4,24 +4,24 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from flint import fmpq, fmpz_mpoly
 
 from markovgames.model.game import MarkovGame
-from markovgames.model.numbers import Number, total
+from markovgames.model.numbers import ZERO, Number, total
 from markovgames.model.rational_functions import (
     Parameter,
     Parameters,
     RationalFunction,
+    Relation,
     irreducible_factors,
+    quotient,
     ring,
+    variable,
 )
 from markovgames.model.real_roots import Root, between, real_roots, univariate
 from markovgames.model.signs import ends, factor_signs, sign, signs
-
-if TYPE_CHECKING:
-    import sympy
 
 
 class Interval(NamedTuple):
@@ -155,12 +155,12 @@ class Inequalities:
 
     def bounds(self, stretch: Interval, parameter: int) -> list[Inequality]:
         """Linear inequalities for a stretch, if the ends that it includes are rational."""
-        variable = ring(len(self.parameters)).gen(parameter)
+        x = ring(len(self.parameters)).gen(parameter)
         sides = [(stretch.low, stretch.includes_low, 1), (stretch.high, stretch.includes_high, -1)]
         closed = [(end, side) for end, included, side in sides if included and end]
         if not all(end.is_rational for end, _ in closed):
             return []
-        return [self.nonnegative((variable * end.low.q - end.low.p) * side) for end, side in closed]
+        return [self.nonnegative((x * end.low.q - end.low.p) * side) for end, side in closed]
 
     def conjunction(self, given: Iterable[Inequality]) -> list[Inequality] | None:
         """All of `given`, less those proved redundant; None if they are proved contradictory.
@@ -195,23 +195,15 @@ class Inequalities:
             inequality for parameter in sorted(single) for inequality in single[parameter]
         ] + list(mixed)
 
-    def relation(self, inequality: Inequality) -> sympy.Basic:
-        """As sympy writes it; a linear one is solved for its parameter."""
-        import sympy
-
-        from markovgames.model.symbols import polynomial_to_sympy
-
-        compare = sympy.Ge if inequality.direction > 0 else sympy.Le
-        left = sympy.Mul(
-            *[
-                polynomial_to_sympy(self.factors[number], self.parameters) ** times
-                for number, times in inequality.factors
-            ]
-        )
-        if self.only_parameter(inequality) is not None and sympy.degree(left) == 1:
-            (name,) = left.free_symbols
-            return compare(name, -left.subs(name, 0) / left.coeff(name), evaluate=False)
-        return compare(left, 0, evaluate=False)
+    def relation(self, inequality: Inequality) -> Relation:
+        """A linear one is solved for its parameter."""
+        left = self.polynomial(inequality._replace(direction=1))
+        mark = ">=" if inequality.direction > 0 else "<="
+        parameter = self.only_parameter(inequality)
+        if parameter is None or left.total_degree() > 1:
+            return Relation(quotient(left, left**0, self.parameters), mark, ZERO)
+        constant, slope = univariate(left, parameter).coeffs()
+        return Relation(variable(parameter, self.parameters), mark, fmpq(-constant, slope))
 
 
 def formulas(game: MarkovGame) -> tuple[list[RationalFunction], list[RationalFunction]]:
@@ -227,38 +219,31 @@ def formulas(game: MarkovGame) -> tuple[list[RationalFunction], list[RationalFun
     return list(dict.fromkeys(found[0])), list(dict.fromkeys(found[1]))
 
 
-def assumptions(game: MarkovGame) -> tuple[sympy.Basic, ...]:
+def assumptions(game: MarkovGame) -> list[Relation]:
     """When a parametric game's formulas hold: within the ranges, and with all of these true.
 
     The probabilities must be positive and no denominator zero. What the ranges imply is left out.
     """
     if not game.parameters:
-        return ()
-    import sympy
-
-    from markovgames.model.symbols import symbol, to_sympy
-
-    found = []
-    for parameter in game.parameters:
-        for end, compare in (parameter.low, sympy.Gt), (parameter.high, sympy.Lt):
-            if end is not None:
-                found.append(compare(symbol(parameter), end, evaluate=False))
-    chances, rewards = formulas(game)
-    found += [sympy.Gt(to_sympy(x), 0, evaluate=False) for x in chances if signs(x).possible != {1}]
-    return (*found, *nonzero_denominators(rewards))
-
-
-def nonzero_denominators(numbers: Iterable[Number]) -> tuple[sympy.Basic, ...]:
-    """That no factor of a denominator is zero, for those that may be within the ranges."""
-    import sympy
-
-    from markovgames.model.symbols import polynomial_to_sympy
-
+        return []
     found = [
-        sympy.Ne(polynomial_to_sympy(factor, number.parameters), 0, evaluate=False)
+        Relation(variable(index, game.parameters), mark, end)
+        for index, parameter in enumerate(game.parameters)
+        for mark, end in zip("><", ends(parameter), strict=True)
+        if end is not None
+    ]
+    chances, rewards = formulas(game)
+    found += [Relation(chance, ">", ZERO) for chance in chances if signs(chance).possible != {1}]
+    return found + nonzero_denominators(rewards)
+
+
+def nonzero_denominators(numbers: Iterable[Number]) -> list[Relation]:
+    """That no factor of a denominator is zero, for those that may be within the ranges."""
+    factors = [
+        quotient(factor, factor**0, number.parameters)
         for number in numbers
         if isinstance(number, RationalFunction)
         for factor, _ in irreducible_factors(number.denominator)[1]
         if 0 in factor_signs(factor, number.parameters).possible
     ]
-    return tuple(dict.fromkeys(found))
+    return [Relation(factor, "!=", ZERO) for factor in dict.fromkeys(factors)]

@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, overload
+from typing import TYPE_CHECKING, Any, overload
 
-from markovgames.chains.evaluation import by_state, state_values
+from markovgames.chains.evaluation import state_values
 from markovgames.model.display import Displayed
 from markovgames.model.game import MarkovGame
-from markovgames.model.numbers import Exact, Number, publics
-from markovgames.model.policies import Joints, Policy, Strategies, named, pure_steps
+from markovgames.model.numbers import Exact, Number, public_relations, publics
+from markovgames.model.policies import FrozenMap, Joints, Policy, Strategies, named, pure_steps
+from markovgames.model.rational_functions import Relation
 
 if TYPE_CHECKING:
     import sympy
@@ -43,16 +44,23 @@ def equilibrium(
     payoffs: Sequence[Number],
     strict: bool | None = None,
     pareto_optimal: bool | None = None,
-    conditions: tuple[sympy.Basic, ...] = (),
+    conditions: tuple[Relation, ...] = (),
 ) -> Equilibrium:
+    """An equilibrium that still holds the library's own number types, ready to be `published`."""
     values = None
     if game.discounts:
-        values = by_state(game, state_values(game, pure_steps(game, joints)))
+        vectors = state_values(game, pure_steps(game, joints))
+        values = dict(zip(game.states, zip(*vectors, strict=True), strict=True))
     optimal = pareto_optimal if game.is_team else None
     policy = named(game, joints)
-    return Equilibrium(
-        policy, publics(payoffs), strict, pareto_optimal, optimal, values, conditions
-    )
+    return Equilibrium(policy, tuple(payoffs), strict, pareto_optimal, optimal, values, conditions)
+
+
+def published(item: Equilibrium) -> Equilibrium:
+    own: Any = item
+    values = own.values and FrozenMap((state, publics(x)) for state, x in own.values.items())
+    conditions = public_relations(item.conditions)
+    return replace(item, payoffs=publics(own.payoffs), values=values, conditions=conditions)
 
 
 @dataclass(frozen=True)
@@ -119,9 +127,13 @@ class Equilibria(Displayed, Sequence[Equilibrium]):
     def __len__(self) -> int:
         return self._length
 
-    def __iter__(self) -> Iterator[Equilibrium]:
+    def unpublished(self) -> Iterator[Equilibrium]:
+        """The items in the library's own number types, which render without loading sympy."""
         for first in range(0, len(self), _PAGE):
             yield from self._page(range(len(self))[first : first + _PAGE])
+
+    def __iter__(self) -> Iterator[Equilibrium]:
+        return map(published, self.unpublished())
 
     @overload
     def __getitem__(self, index: int) -> Equilibrium: ...
@@ -130,8 +142,9 @@ class Equilibria(Displayed, Sequence[Equilibrium]):
     def __getitem__(self, index: int | slice) -> Equilibrium | list[Equilibrium]:
         chosen = range(len(self))[index]
         if isinstance(chosen, int):
-            return self._page(range(chosen, chosen + 1))[0]
-        return self._page(chosen) if chosen.step > 0 else self._page(chosen[::-1])[::-1]
+            return published(self._page(range(chosen, chosen + 1))[0])
+        items = self._page(chosen) if chosen.step > 0 else self._page(chosen[::-1])[::-1]
+        return list(map(published, items))
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Sequence):

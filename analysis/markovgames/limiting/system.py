@@ -171,14 +171,13 @@ def cleared_positively(values: Sequence[Number], parameters: Parameters) -> tupl
 
 def payoff_systems(game: MarkovGame) -> list[tuple[System, list[int]]]:
     """One system for each discount, and the agents whose payoffs are its columns."""
-    groups: dict[Number | None, list[int]] = {}
-    for agent in sorted(set(game.payoff_owners)):
-        groups.setdefault(game.discount_of(agent), []).append(agent)
 
     def system(discount: Number | None, agents: list[int]) -> System:
         return build_system(game, lambda _, step: [step.reward[k] for k in agents], discount)
 
-    return [(system(discount, agents), agents) for discount, agents in groups.items()]
+    return [
+        (system(discount, agents), agents) for discount, agents in game.owners_by_discount.items()
+    ]
 
 
 def build_system(

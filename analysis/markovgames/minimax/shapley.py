@@ -182,7 +182,7 @@ class ExactOperator:
         steps = [blend(outcomes, shape, pair) for outcomes, shape, pair in own]
         if self.stages.discount is None:
             return gains_and_biases(steps, [0])[1][0]
-        return discounted_values(steps, self.stages.discount, 0)
+        return discounted_values(steps, self.stages.discount, [0])[0]
 
     def newton(self, point: Point) -> NDArray[Any]:
         if self.floats is None or len(point.potential) <= _EXACT_NEWTON:

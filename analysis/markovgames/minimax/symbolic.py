@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING
 from markovgames.limiting.inequalities import Inequalities, Interval, nonzero_denominators
 from markovgames.minimax.simplex import Optimal
 from markovgames.model import limits
-from markovgames.model.numbers import ONE, Number, dot, total
+from markovgames.model.numbers import ONE, Number, dot, public_relations, total
 from markovgames.model.rational_functions import Parameters, polynomial_parts
 
 if TYPE_CHECKING:
@@ -96,8 +96,8 @@ def symbolic_cases(
                 needed = algebra.bounds(stretches[0], 0) or needed
         defined = nonzero_denominators([found.value, *found.row.values(), *found.column.values()])
         if len(parameters) == 1 and algebra.solutions(needed, 0) == stretches:
-            defined = ()  # probabilities are bounded on a stretch, so they have no pole there
-        cases.append((found, (*map(algebra.relation, needed), *defined)))
+            defined = []  # probabilities are bounded on a stretch, so they have no pole there
+        cases.append((found, public_relations([*map(algebra.relation, needed), *defined])))
         if not cases[-1][1]:
             return cases[-1:]
     return cases

@@ -176,6 +176,14 @@ class MarkovGame(Displayed):
         stakes = list(zip(self.discounts or [None] * len(columns), columns, strict=True))
         return tuple(map(stakes.index, stakes))
 
+    @cached_property
+    def owners_by_discount(self) -> dict[Number | None, list[int]]:
+        """The agents with distinct payoffs, in groups that one linear solve can serve."""
+        groups: dict[Number | None, list[int]] = {}
+        for agent in sorted(set(self.payoff_owners)):
+            groups.setdefault(self.discount_of(agent), []).append(agent)
+        return groups
+
     @property
     def is_team(self) -> bool:
         """Whether all agents have the same payoff."""

@@ -21,6 +21,7 @@ from markovgames.model.rational_functions import Number as Number
 from markovgames.model.rational_functions import (
     Parameters,
     RationalFunction,
+    Relation,
     polynomial_parts,
     quotient,
     ring,
@@ -124,6 +125,16 @@ def public(number: Number) -> Exact:
 
 def publics(values: Iterable[Number]) -> tuple[Exact, ...]:
     return tuple(map(public, values))
+
+
+def public_relations(relations: Sequence[Relation]) -> tuple[Expr, ...]:
+    if not relations:
+        return ()
+    import sympy
+
+    return tuple(
+        sympy.Rel(public(r.left), public(r.right), r.mark, evaluate=False) for r in relations
+    )
 
 
 def total(values: Iterable[Number]) -> Number:

@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import json
-import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import islice, product
+from itertools import islice
 from typing import Any, TypeAlias, TypeVar
 
 from flint import fmpq
@@ -170,11 +169,9 @@ def rounded_strategy(chances: Mapping[int, Any], places: int) -> Strategy:
 
 def joint_weights(shape: Sequence[int], strategies: Sequence[Strategy]) -> dict[int, Number]:
     """The probability of each joint action when the agents mix independently."""
-    strides = [math.prod(shape[agent + 1 :]) for agent in range(len(shape))]
-    weights: dict[int, Number] = {}
-    for choice in product(*[strategy.items() for strategy in strategies]):
-        joint = sum(action * stride for (action, _), stride in zip(choice, strides, strict=True))
-        weights[joint] = math.prod([chance for _, chance in choice], start=ONE)
+    weights: dict[int, Number] = {0: ONE}
+    for count, strategy in zip(shape, strategies, strict=True):
+        weights = {j * count + a: w * p for j, w in weights.items() for a, p in strategy.items()}
     return weights
 
 

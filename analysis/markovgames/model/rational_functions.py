@@ -64,13 +64,13 @@ def polynomial_parts(number: Operand, size: int) -> tuple[fmpz_mpoly, fmpz_mpoly
     return ring(size).constant(number.numerator), ring(size).constant(number.denominator)
 
 
-@dataclass(frozen=True, slots=True, repr=False)
 class RationalFunction:
     """A reduced quotient of polynomials, with the arithmetic of `fmpq` but no order."""
 
-    numerator: fmpz_mpoly
-    denominator: fmpz_mpoly
-    parameters: Parameters = field(compare=False)
+    __slots__ = ("denominator", "numerator", "parameters")
+
+    def __init__(self, top: fmpz_mpoly, bottom: fmpz_mpoly, parameters: Parameters) -> None:
+        self.numerator, self.denominator, self.parameters = top, bottom, parameters
 
     def __add__(self, other: Operand) -> Number:
         top, bottom = polynomial_parts(other, len(self.parameters))
@@ -115,6 +115,11 @@ class RationalFunction:
 
     __le__ = __gt__ = __ge__ = __lt__
 
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, RationalFunction) or self.parameters != other.parameters:
+            return False
+        return self.numerator == other.numerator and self.denominator == other.denominator
+
     def __hash__(self) -> int:
         return hash((self.numerator.str(), self.denominator.str()))
 
@@ -144,6 +149,13 @@ Operand: TypeAlias = int | Number
 Factors: TypeAlias = list[tuple[fmpz_mpoly, int]]
 
 
+class Relation:
+    """left >= right, or the same with <=, >, < or !=."""
+
+    def __init__(self, left: Number, mark: str, right: Number) -> None:
+        self.left, self.mark, self.right = left, mark, right
+
+
 def irreducible_factors(polynomial: fmpz_mpoly) -> tuple[fmpq, Factors]:
     """A constant, and primitive factors with positive leading terms, with their powers.
 
@@ -152,7 +164,7 @@ def irreducible_factors(polynomial: fmpz_mpoly) -> tuple[fmpq, Factors]:
     """
     integers = polynomial.context()
     rationals: Any = fmpq_mpoly_ctx.from_context(integers)
-    content, found = fmpq_mpoly(polynomial, rationals).factor()  # type: ignore[arg-type]
+    content, found = fmpq_mpoly(polynomial, rationals).factor()
     if [times for _, times in found] == [1]:
         return content, [(polynomial / content.p, 1)]
     terms = [({powers: c.p for powers, c in factor.terms()}, times) for factor, times in found]

@@ -24,6 +24,8 @@ GREEK = {letter: _greek(letter) for letter in "αβγδεζηθικλμνξπρ�
 @cache
 def sympy_name(name: str) -> str:
     """A parameter as sympy reads it: `Symbol('gamma')` where it would see something else."""
+    if re.fullmatch("[a-z][0-9]?", name):  # sympy has no such names, so it need not be loaded
+        return name
     import sympy
 
     taken = hasattr(sympy, name) or hasattr(builtins, name) or keyword.iskeyword(name)

@@ -13,7 +13,7 @@ from flint import fmpq
 
 from markovgames.formats.spreadsheets import guarded
 from markovgames.model.numbers import decimal_text, exact, ratio
-from markovgames.model.rational_functions import Parameter, RationalFunction
+from markovgames.model.rational_functions import Parameter, RationalFunction, Relation
 from markovgames.render.document import (
     Bold,
     Cell,
@@ -85,20 +85,22 @@ class Notation:
         number = value if isinstance(value, fmpq) else fmpq(*value.as_integer_ratio())
         return str(number) if self.decimals is None else decimal_text(number, self.decimals)
 
+    def relation(self, left: str, mark: str, right: str) -> str:
+        marks = {">=": r"\geq", "<=": r"\leq", "!=": r"\neq"} if self.latex else {}
+        return f"{left} {marks.get(mark, mark)} {right}"
+
     def symbolic(self, value: Any) -> str:
         """A rational function, or a sympy expression, relation or algebraic number."""
         if isinstance(value, fmpq):
             return self.rational(value)
         if isinstance(value, RationalFunction):
             return formula(value, [self.name(p.name) for p in value.parameters], self.latex)
+        if isinstance(value, Relation):
+            return self.relation(self.symbolic(value.left), value.mark, self.symbolic(value.right))
         import sympy
 
         if value.is_Relational:
-            marks = {">=": r"\geq", "<=": r"\leq", "!=": r"\neq"} if self.latex else {}
-            if value.rel_op == "!=" and isinstance(self, Json):
-                return f"Ne({self.symbolic(value.lhs)}, {self.symbolic(value.rhs)})"
-            mark = marks.get(value.rel_op, value.rel_op)
-            return f"{self.symbolic(value.lhs)} {mark} {self.symbolic(value.rhs)}"
+            return self.relation(self.symbolic(value.lhs), value.rel_op, self.symbolic(value.rhs))
         if value.is_Rational or value.free_symbols:
             names = sorted(map(str, value.free_symbols))
             return self.symbolic(exact(value, tuple(map(Parameter, names))))
@@ -241,6 +243,9 @@ class Json(Notation):
 
     def name(self, name: str) -> str:
         return sympy_name(name)
+
+    def relation(self, left: str, mark: str, right: str) -> str:
+        return f"Ne({left}, {right})" if mark == "!=" else super().relation(left, mark, right)
 
 
 def notation(style: Style) -> Notation:

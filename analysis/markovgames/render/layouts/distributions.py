@@ -6,6 +6,7 @@ from typing import Any
 
 from markovgames.limiting.distributions import Block, Distributions
 from markovgames.model.game import MarkovGame
+from markovgames.model.numbers import ratio
 from markovgames.render import phrases
 from markovgames.render.document import (
     Column,
@@ -32,7 +33,10 @@ def document(result: Distributions, style: Style) -> Parts:
     blocks = [make() for make in result.blocks()]
     length = sum(len(block.indices) for block in blocks)
     if result.policy_count == 1:
-        rows = [list(row.distribution.values()) for row in result]
+        shares = [
+            [ratio(t, b, game.parameters) for t, b in zip(*own, strict=True)]
+            for own in blocks[0].shares
+        ]
         header = ["share"] if length == 1 else [f"class {i + 1}" for i in range(length)]
         under = (
             [" under ", phrases.policy_phrase(result.policy)]
@@ -40,7 +44,12 @@ def document(result: Distributions, style: Style) -> Parts:
             else []
         )
         caption = Phrase([phrases.titled(game, "Stationary distribution"), *under, "."])
-        yield table_of(["state", *header], zip(game.states, *rows, strict=True), "l", caption)
+        yield table_of(
+            ["state", *header],
+            [[s, *own] for s, own in zip(game.states, shares, strict=True)],
+            "l",
+            caption,
+        )
     else:
 
         def columns(block: Block) -> list[Column]:

@@ -25,10 +25,9 @@ _MARKS = {"strict": "strict", "pareto_optimal": "Pareto-optimal", "optimal": "op
 _STATE_COLUMNS = 8  # a policy over more states is written in one cell
 
 
-def _marks(result: Equilibria) -> list[str]:
-    """The marks that this list has. In a team game, Pareto-optimal and optimal are the same."""
-    given = [mark for mark in _MARKS if result and getattr(result[0], mark) is not None]
-    return [mark for mark in given if mark != "pareto_optimal" or "optimal" not in given]
+def _marks(items: list[Equilibrium]) -> list[str]:
+    """The marks that a list has."""
+    return [mark for mark in _MARKS if items and getattr(items[0], mark) is not None]
 
 
 def _condition(item: Equilibrium) -> Cell:
@@ -55,7 +54,8 @@ def summary(result: Equilibria) -> str:
 
 def document(result: Equilibria, style: Style) -> Parts:
     require_printable(len(result), "equilibria", ", or --count or --limit N")
-    game, items, marks = result.game, list(result), _marks(result)
+    game, items = result.game, list(result.unpublished())
+    marks = [mark for mark in _marks(items) if mark != "pareto_optimal" or not game.is_team]
     text = phrases.titled(game, f"{summary(result)} {result.remark}".strip())
     if not items:
         yield say(text)
@@ -102,7 +102,8 @@ def sheet(result: Equilibria, style: Style) -> Table:
     game = result.game
     if result.found and not result:
         return table_of(["count", "complete"], [[result.found, result.complete]])
-    marks = [mark for mark in _MARKS if result and getattr(result[0], mark) is not None]
+    items = list(result.unpublished())
+    marks = _marks(items)
     valued = game.states if game.discounts else ()
     header = [*phrases.choice_names(game), *phrases.payoff_names(game), *marks]
     header += [f"value of {agent} in {state}" for state in valued for agent in game.agents]
@@ -114,7 +115,7 @@ def sheet(result: Equilibria, style: Style) -> Table:
             *[value for own in (item.values or {}).values() for value in own],
             *([_condition(item)] if game.parameters else []),
         ]
-        for item in result
+        for item in items
     )
     return table_of(header + ["condition"] * bool(game.parameters), rows)
 
@@ -151,5 +152,5 @@ def data(result: Equilibria, cells: Notation) -> dict[str, Any]:
     return (
         about
         | phrases.assumption_data(game)
-        | {"equilibria": (_entry(item, bool(game.parameters)) for item in result)}
+        | {"equilibria": (_entry(item, bool(game.parameters)) for item in result.unpublished())}
     )

@@ -1,0 +1,29 @@
+"""Small jobs as whole processes. A ratio of 0.667 is 1.5 times the time to import sympy."""
+
+from benchmarks.measuring import Line, command, python, timed
+
+JOBS = [
+    "--help",
+    "examples",
+    "report vrancx-mmdp",
+    "table vrancx-game --format latex",
+    "stationary vrancx-game",
+    "equilibria vrancx-game",
+    "equilibria vrancx-parametric",
+    "regions vrancx-parametric",
+    "solve rock-paper-scissors",
+    "solve big-match",
+    "solve taxicab",
+    "verify vrancx-game",
+    "theorem3 --games 100",
+    "convert taxicab --format csv",
+    "learn vrancx-game --algorithm automata --runs 1 --steps 1000",
+]
+
+
+def run():
+    peer = timed(lambda: python("-c", "import sympy"), budget=4)
+    for job in JOBS:
+        yield Line(
+            f"`{job}`", timed(lambda job=job: command(*job.split())), "import sympy", peer, 1 / 1.5
+        )
