@@ -31,9 +31,10 @@ from random probabilities, and so does the average. Dashed lines are the exact e
 
 {games} random ergodic games of each kind that have a pure equilibrium, with 3 states, 2 agents, 2
 actions, and rewards from 0 to 99. Each gets {runs} runs from uniform starts, of 1,000 / rate steps.
-A cell is the percentage of runs that end at a pure equilibrium, with its standard error over the
-games; in brackets, the percentage still undecided. "Fading" multiplies rho and eta by 0.98 before
-each addition.
+"Fading" multiplies rho and eta by 0.98 before each addition. A cell is the percentage of runs whose
+likeliest actions form a pure equilibrium, with its standard error over the games. In brackets is
+the percentage that have also decided, giving those actions 0.99 each: where two actions pay nearly
+the same, that takes many more steps.
 
 {corollary}
 
@@ -97,8 +98,8 @@ def figure_7():
 
 
 def endings(game, seed):
-    """[form, rate, (at an equilibrium, undecided)], as shares of the runs."""
-    shares = []
+    """[form, rate, (likeliest actions an equilibrium, and decided too)], as shares of the runs."""
+    shares, stable = [], {item.policy for item in mg.pure_equilibria(game)}
     for fading, rate in product(FORMS.values(), RATES):
         runs = [
             mg.learn(
@@ -112,12 +113,8 @@ def endings(game, seed):
             ).runs[0]
             for run in range(RUNS)
         ]
-        shares.append(
-            [
-                np.mean([run.ending == ending for run in runs])
-                for ending in ("equilibrium", "undecided")
-            ]
-        )
+        ends = [(run.policy in stable, run.ending == "equilibrium") for run in runs]
+        shares.append(np.mean(ends, axis=0))
     return np.reshape(shares, (len(FORMS), len(RATES), 2))
 
 
@@ -144,9 +141,7 @@ def corollary_1():
                 fmt=f"C{colour}o{'-' if form == 'fading' else '--'}",
                 label=name,
             )
-    axes.set(
-        xscale="log", xlabel="rate", ylabel="runs that end at a pure equilibrium, %", ylim=(0, 100)
-    )
+    axes.set(xscale="log", xlabel="rate", ylabel="runs at a pure equilibrium, %", ylim=(0, 100))
     axes.legend()
     return figure, tabulate(columns, "keys", "pipe")
 

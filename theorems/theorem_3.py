@@ -35,6 +35,14 @@ def test_an_agent_equilibrium_is_an_automata_equilibrium_and_vice_versa(agents, 
     assert equilibria(game, "automata") <= equilibria(game, "agent")
 
 
+@pytest.mark.parametrize("states", [6, 8])
+def test_beyond_the_reach_of_the_proof(states):
+    assert all(
+        views_agree(mg.random_game(seed, states=states, agents=2, max_actions=2))
+        for seed in range(100)
+    )
+
+
 def test_every_game_of_a_small_family():
     """All 6,561 MDPs of two states and two actions, with three rewards and three chances to move.
 

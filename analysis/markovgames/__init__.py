@@ -31,6 +31,9 @@ class _Package(ModuleType):
         if not (name in _HOMES and isinstance(value, ModuleType)):
             super().__setattr__(name, value)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return import_module, (__name__,)  # so that a function using `mg` can go to a worker
+
     def __dir__(self) -> list[str]:
         return __all__
 

@@ -162,9 +162,10 @@ def test_time_limit_never_claims_that_there_is_none():
     assert not found.complete
     assert "Incomplete" in str(found)
     assert "There is no" not in str(found)
+    assert mg.render(found, "csv").endswith(",false\n")
 
 
-def test_an_interrupt_gives_what_was_found(large, monkeypatch):
+def test_an_interrupt_gives_what_was_found(large, monkeypatch, cli):
     whole = search.Search.__iter__
 
     def interrupted(self):
@@ -172,8 +173,12 @@ def test_an_interrupt_gives_what_was_found(large, monkeypatch):
         raise KeyboardInterrupt
 
     monkeypatch.setattr(search.Search, "__iter__", interrupted)
-    found = mg.pure_equilibria(large)
-    assert (len(found), found.complete, found.remark) == (1, False, choice.INTERRUPTED)
+    with pytest.raises(KeyboardInterrupt) as interrupt:
+        mg.pure_equilibria(large)
+    assert (len(interrupt.value.found), interrupt.value.found.complete) == (1, False)
+    mg.save(large, "large.json")
+    ran = cli("equilibria", "large.json", "--format", "json")
+    assert (ran.status, ran.json["complete"], len(ran.json["equilibria"])) == (130, False, 1)
 
 
 def test_the_table_takes_over_from_a_search_with_too_many_ties(monkeypatch):
@@ -196,4 +201,5 @@ def test_a_large_reducible_game_is_refused_with_its_witness():
         mg.InputError, match=r"too many for a table.*s0: \(1, 1\).*never leaves \{s0\}"
     ):
         mg.pure_equilibria(game)
+    assert "never leaves" in mg.report(game).omitted[-1]
     assert mg.pure_equilibria(game.with_discount(Fraction(1, 2))).complete

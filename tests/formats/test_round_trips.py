@@ -4,6 +4,7 @@ from pathlib import Path
 
 import openpyxl
 import pytest
+import sympy
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -160,3 +161,11 @@ def test_mutated_files_give_a_game_or_a_clean_error(tmp_path, name, form, option
         except mg.MarkovGamesError:
             refused += 1
     assert refused > 50
+
+
+def test_a_parameter_without_a_range_is_saved_only_if_it_can_be_read_back(tmp_path):
+    p = sympy.Symbol("p")
+    mg.save(mg.MarkovGame.from_matrix([[p, 1]]), tmp_path / "free.toml")
+    assert mg.load(tmp_path / "free.toml").reward("s0", "11") == (p, -p)
+    with pytest.raises(mg.InputError, match="give the parameters ranges"):
+        mg.save(mg.MarkovGame.from_arrays([[[0]]] * 2, [[[p, 1 - p]]] * 2), tmp_path / "bad.toml")

@@ -123,6 +123,17 @@ def test_sympy_reads_the_formulas_in_json():
     assert r"\gamma" in mg.render(table, "latex")
 
 
+def test_a_notebook_shows_the_head_of_a_long_table():
+    game = mg.random_game(states=5, agents=2, actions=2)
+    for result in mg.limiting_game(game), mg.stationary_distributions(game):
+        assert result._repr_html_().count("<tr>") == 201
+        assert "first rows of 1,024" in result._repr_html_()
+    assert (
+        "--format csv"
+        in mg.limiting_game(mg.random_game(states=12, agents=2, actions=2))._repr_html_()
+    )
+
+
 def test_short_names_are_safe_for_sympy():
     for name in map("".join, product(string.ascii_lowercase, ["", *string.digits])):
         assert sympy.sympify(name) == sympy.Symbol(name)

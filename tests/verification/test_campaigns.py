@@ -1,4 +1,5 @@
 import json
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -99,6 +100,13 @@ def test_the_result_does_not_depend_on_the_workers():
                 450, 7, assume="none"
             )
     assert mg.theorem3(450, 8) != alone
+
+
+def test_a_claim_may_use_the_package_or_things_that_cannot_be_pickled():
+    lock = threading.Lock()
+    for claim in lambda game: len(mg.limiting_game(game)), lambda game: not lock.locked():
+        with LocalProcesses(2) as pool:
+            assert mg.find_counterexample(claim, 10, executor=pool).games == 10
 
 
 def test_coverage_is_counted_truly():

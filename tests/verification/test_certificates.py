@@ -22,6 +22,8 @@ RESULTS = {
     "mixed": lambda: mg.judge(mg.load("no-pure-equilibrium"), MIXED),
     "deviation": lambda: mg.judge(mg.load("vrancx-game"), "s0=0,1;s1=0,1"),
     "mixed deviation": lambda: mg.judge(mg.load("no-pure-equilibrium", discount=0.1), MIXED),
+    "best response": lambda: mg.best_response(mg.load("vrancx-game"), "s0=*,0;s1=*,1", "agent 1"),
+    "exploitability": lambda: mg.exploitability(mg.load("big-match"), "play=top,left"),
     "optimum": lambda: mg.solve(mg.load("taxicab")),
     "iterated optimum": lambda: mg.solve(
         mg.load("taxicab", discount=0.9), method="value-iteration"

@@ -9,17 +9,30 @@ from markovgames.chains.policy_iteration import Optimum, optimum
 from markovgames.model.display import Displayed
 from markovgames.model.game import MarkovGame
 from markovgames.model.numbers import Exact
-from markovgames.model.policies import FrozenMap, Mixture, mixed_steps, parse_mixture, replies
+from markovgames.model.policies import (
+    FrozenMap,
+    Mixture,
+    Strategies,
+    mixed_steps,
+    named_mixture,
+    parse_mixture,
+    replies,
+    switched,
+)
 
 
 @dataclass(frozen=True)
 class BestResponse(Displayed):
-    """A pure policy for `agent` that is best from every state, and its value from each."""
+    """A pure policy for `agent` that is best from every state, and its value from each.
+
+    `strategies` is the joint policy that results.
+    """
 
     game: MarkovGame = field(repr=False)
     agent: str
     actions: Mapping[str, str]
     values: Mapping[str, Exact]
+    strategies: Strategies = field(repr=False)
 
 
 @dataclass(frozen=True)
@@ -27,6 +40,7 @@ class Exploitability(Displayed):
     """What each agent gains from each state by its best response, while the others stay."""
 
     game: MarkovGame = field(repr=False)
+    strategies: Strategies = field(repr=False)
     responses: tuple[BestResponse, ...]
     gains: Mapping[str, tuple[Exact, ...]]
 
@@ -41,10 +55,19 @@ def best_reply(game: MarkovGame, mixture: Mixture, agent: int) -> Optimum:
     return optimum(replies(game, mixture, agent), agent, game.discount_of(agent))
 
 
-def _response(game: MarkovGame, agent: int, found: Optimum) -> BestResponse:
+def responding(mixture: Mixture, agent: int, found: Optimum) -> Mixture:
+    return [
+        switched(own, agent, action) for own, action in zip(mixture, found.actions, strict=True)
+    ]
+
+
+def _response(game: MarkovGame, mixture: Mixture, agent: int, found: Optimum) -> BestResponse:
     own = zip(game.states, game.actions, found.actions, strict=True)
     actions = FrozenMap((state, names[agent][action]) for state, names, action in own)
-    return BestResponse(game, game.agents[agent], actions, named_values(game, found.values))
+    strategies = named_mixture(game, responding(mixture, agent, found))
+    return BestResponse(
+        game, game.agents[agent], actions, named_values(game, found.values), strategies
+    )
 
 
 def best_response(game: MarkovGame, policy: Any, agent: str) -> BestResponse:
@@ -58,7 +81,8 @@ def best_response(game: MarkovGame, policy: Any, agent: str) -> BestResponse:
     {'play': Fraction(1, 2)}
     """
     index = game.agent_index(agent)
-    return _response(game, index, best_reply(game, parse_mixture(game, policy, index), index))
+    mixture = parse_mixture(game, policy, index)
+    return _response(game, mixture, index, best_reply(game, mixture, index))
 
 
 def exploitability(game: MarkovGame, policy: Any) -> Exploitability:
@@ -69,5 +93,5 @@ def exploitability(game: MarkovGame, policy: Any) -> Exploitability:
         [after - before for after, before in zip(found.values, own, strict=True)]
         for found, own in zip(best, state_values(game, mixed_steps(game, mixture)), strict=True)
     ]
-    responses = tuple(_response(game, agent, found) for agent, found in enumerate(best))
-    return Exploitability(game, responses, by_state(game, gains))
+    responses = tuple(_response(game, mixture, agent, found) for agent, found in enumerate(best))
+    return Exploitability(game, named_mixture(game, mixture), responses, by_state(game, gains))

@@ -14,7 +14,6 @@ from markovgames.cli.options import (
     Reading,
     Spreading,
     View,
-    tell,
 )
 from markovgames.model.errors import InputError, located
 
@@ -87,40 +86,34 @@ def equilibria(
 ) -> None:
     """All pure equilibria; or with --policy, whether that is one and who gains by leaving it."""
     output.prepare([game], certificate)
-    listing = [limit, time_limit, count, best]
-    if policy is not None and any([*listing, stream]):
+    if policy is not None and any([limit, time_limit, count, best, stream]):
         raise InputError("--policy judges one policy, so it takes no options for a list")
-    if stream and any([*listing[1:], certificate, output.output]):
-        raise InputError(
-            "--stream prints to standard output, and of the other list options takes only --limit"
-        )
-    model = reading.load(game)
-    with spreading.executor() as executor, located(game):
-        if stream:
-            from markovgames.render.layouts.equilibria import json_lines
+    if stream and any([time_limit, count, best, certificate, output.output]):
+        raise InputError("--stream prints to standard output, and can be cut short only by --limit")
+    from markovgames.equilibria.choice import Interrupted
+    from markovgames.render.layouts.equilibria import json_lines
 
+    model, status = reading.load(game), 0
+    with spreading.executor() as executor, located(game):
+        how: dict[str, Any] = {"method": method, "executor": executor}
+        if stream:
             for line in json_lines(
-                mg.stream_equilibria(model, view, method=method, executor=executor),
-                limit,
-                output.decimals,
+                mg.stream_equilibria(model, view, **how), limit, output.decimals
             ):
                 output.write(None, [line])
             return
-        result: Any
-        if policy is not None:
-            result = mg.judge(model, policy, view)
-        else:
-            stops: dict[str, Any] = {"limit": limit, "time_limit": time_limit}
-            result = mg.pure_equilibria(
-                model, view, method=method, best=best, count_only=count, executor=executor, **stops
+        how |= {"limit": limit, "time_limit": time_limit, "best": best, "count_only": count}
+        try:
+            result = (
+                mg.pure_equilibria(model, view, **how)
+                if policy is None
+                else mg.judge(model, policy, view)
             )
+        except Interrupted as interrupt:
+            result, status = interrupt.found, 130
         output.certify(result, certificate)
         output.show(result)
-    if policy is None and not result.complete:
-        from markovgames.equilibria.choice import INTERRUPTED
-
-        tell(f"The list is incomplete. {result.remark}".strip())
-        raise Exit(130 if INTERRUPTED in result.remark else 0)
+    raise Exit(status)
 
 
 def regions(

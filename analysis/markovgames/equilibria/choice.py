@@ -27,9 +27,14 @@ from markovgames.model.errors import (
 from markovgames.model.game import MarkovGame
 
 METHODS = ("auto", "table", "search", "boxes", "replies")
-INTERRUPTED = "Stopped by an interrupt."
 _ALWAYS_TABLE = 2**22  # policies; so small a table is quick, and gives more marks
 _TABLE_COST = 0.02  # microseconds a policy, as the search counts them
+
+
+class Interrupted(KeyboardInterrupt):
+    """Ctrl-C during `pure_equilibria`. `found` holds what it had found by then."""
+
+    found: Equilibria
 
 
 def _search(
@@ -128,8 +133,9 @@ def pure_equilibria(
 ) -> Equilibria:
     """All pure equilibria of a view, exactly, by the table or by a search that needs none.
 
-    `limit` stops after that many. After `time_limit` seconds, or an interrupt, the result holds
-    what was found and is not `complete`. `best`, "welfare" or an agent, keeps only the equilibria
+    `limit` stops after that many. After `time_limit` seconds the result holds what was found,
+    and is not `complete`; a `KeyboardInterrupt` carries such a result as `found`.
+    `best`, "welfare" or an agent, keeps only the equilibria
     with the highest sum of payoffs or payoff to that agent.
 
     >>> import markovgames as mg
@@ -141,7 +147,7 @@ def pure_equilibria(
         raise InputError(f"the time limit must be a positive number of seconds, not {time_limit}")
     tally = _Tally(_score(game, best), not count_only)
     remarks = [f"Listed: the best by {best}, among those found."] * bool(best and not count_only)
-    search, complete = None, False
+    search, complete, interrupt = None, False, None
     try:
         with listening(Deadline(time_limit or math.inf)):
             if search := _search(game, view, method, executor, bool(limit or time_limit)):
@@ -157,9 +163,10 @@ def pure_equilibria(
     except TimeoutError:
         remarks.append("Stopped at the time limit.")
     except KeyboardInterrupt:
-        remarks.append(INTERRUPTED)
+        remarks.append("Stopped by an interrupt.")
+        interrupt = Interrupted()
     kept = sorted(tally.kept, key=lambda found: found.joints)
-    return Equilibria(
+    result = Equilibria(
         game,
         view,
         f"search by {search.method}" if search else "table",
@@ -169,6 +176,10 @@ def pure_equilibria(
         lambda positions: [equilibrium(game, *kept[position]) for position in positions],
         remark=" ".join(remarks),
     )
+    if interrupt is not None:
+        interrupt.found = result
+        raise interrupt
+    return result
 
 
 def _selected(

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import product
 from typing import Any, NamedTuple
 
-from markovgames.chains.best_response import best_reply
+from markovgames.chains.best_response import best_reply, responding
 from markovgames.chains.evaluation import payoff_of, payoffs
 from markovgames.limiting.results import Deviation, Verdict
 from markovgames.limiting.views import View, view_of
@@ -32,10 +32,10 @@ class Change(NamedTuple):
 def _agent_changes(game: MarkovGame, mixture: Mixture, seats: View) -> Iterator[Change]:
     """Policy iteration finds the best of all of an agent's policies."""
     for name, agent, _ in seats.players:
-        actions, values, _, _ = best_reply(game, mixture, agent)
-        moved = [switched(own, agent, a) for own, a in zip(mixture, actions, strict=True)]
+        found = best_reply(game, mixture, agent)
+        moved = responding(mixture, agent, found)
         known = game.discounts or game.start  # otherwise the policy must have a single class
-        payoff = payoff_of(game, values) if known else mixed_payoffs(game, moved)[agent]
+        payoff = payoff_of(game, found.values) if known else mixed_payoffs(game, moved)[agent]
         yield Change(name, agent, moved, payoff)
 
 

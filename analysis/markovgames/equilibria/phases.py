@@ -51,8 +51,6 @@ def _line(game: MarkovGame, view: str, across: tuple[Fraction, ...], y: Fraction
             found = pure_equilibria(game.substitute({first: x, second: y}), view)
         except (InputError, SeveralClassesError):
             return None
-        if not found.complete:
-            raise KeyboardInterrupt
         return tuple(item.policy for item in found)
 
     return list(map(phase, across))

@@ -9,7 +9,7 @@ from markovgames.limiting.distributions import Distributions, stationary_distrib
 from markovgames.limiting.limiting_game import LimitingGame, limiting_game
 from markovgames.limiting.results import Equilibria
 from markovgames.model.display import Displayed
-from markovgames.model.errors import SeveralClassesError, TooLargeError
+from markovgames.model.errors import MarkovGamesError
 from markovgames.model.game import MarkovGame
 from markovgames.model.limits import spelled
 
@@ -51,7 +51,7 @@ def report(game: MarkovGame) -> Report:
                 found[view], tables[view] = table.equilibria(), table
             else:
                 found[view] = pure_equilibria(game, view, limit=_LISTED, time_limit=_SEARCH_SECONDS)
-    except (SeveralClassesError, TooLargeError) as error:
+    except MarkovGamesError as error:
         omitted.append(f"Payoffs and equilibria: {error}.")
     return Report(
         titled,

@@ -1,5 +1,6 @@
 """Progress on long work. The library reports it; whoever listens decides how to show it."""
 
+import logging
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -48,6 +49,8 @@ def track(items: Iterable[Item], label: str, total: int | None = None) -> Iterat
 def announce(message: str) -> None:
     for listener in _listeners.get():
         listener.announce(message)
+    if all(isinstance(listener, Deadline) for listener in _listeners.get()):
+        logging.getLogger("markovgames").warning(message)
 
 
 class Deadline(Listener):

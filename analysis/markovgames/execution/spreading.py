@@ -8,6 +8,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, Future
 from contextlib import AbstractContextManager, nullcontext
+from pickle import PicklingError
 from typing import Any, TypeVar
 
 Task = TypeVar("Task")
@@ -40,16 +41,24 @@ class LocalProcesses(Executor):
 
     def submit(self, fn: Callable[..., Result], /, *args: Any, **kwargs: Any) -> Future[Result]:
         if self._pool is None and self._wanted > 1 and time.monotonic() >= self._start:
-            import loky
-
-            alone = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
-            self._pool = loky.ProcessPoolExecutor(
-                self._wanted, initializer=_ignore_interrupts, env=alone
-            )
+            self._begin(fn)
         future: Future[Result] = self._pool.submit(fn, *args, **kwargs) if self._pool else Future()
         if self._pool is None:
             future.set_result(fn(*args, **kwargs))
         return future
+
+    def _begin(self, function: Callable[..., Any]) -> None:
+        import loky
+
+        try:
+            loky.backend.reduction.dumps(function)
+        except (PicklingError, TypeError):  # it holds an open file, say, so it must run here
+            self._wanted = 1
+            return
+        alone = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
+        self._pool = loky.ProcessPoolExecutor(
+            self._wanted, initializer=_ignore_interrupts, env=alone
+        )
 
     def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
         """Results that nobody has asked for by now are not wanted, so the workers are killed."""

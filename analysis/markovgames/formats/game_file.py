@@ -41,7 +41,10 @@ def parse_toml(text: str) -> Any:
 
 def parse_json(text: str) -> Any:
     try:
-        return json.loads(text, parse_float=str, parse_constant=str, object_pairs_hook=_distinct)
+        data = json.loads(text, parse_float=str, parse_constant=str, object_pairs_hook=_distinct)
+        if re.search(r"\\u[dD]", text):  # half of a surrogate pair could never be written out
+            json.dumps(data, ensure_ascii=False).encode()
+        return data
     except MarkovGamesError:
         raise
     except (ValueError, RecursionError) as error:

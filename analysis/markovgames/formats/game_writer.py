@@ -7,7 +7,8 @@ from typing import Any
 
 from flint import fmpq
 
-from markovgames.model.errors import InputError
+from markovgames.formats.game_file import game_from_data
+from markovgames.model.errors import located
 from markovgames.model.game import MarkovGame, Outcome
 from markovgames.model.numbers import Number, rational, total
 
@@ -52,8 +53,6 @@ def game_data(game: MarkovGame) -> dict[str, Any]:
     if game.start:
         data["initial"] = _chances(game, game.start)
     for parameter in game.parameters:
-        if not parameter.name.isidentifier():
-            raise InputError(f"a file cannot hold the parameter name {parameter.name!r}")
         ends = {"min": parameter.low, "max": parameter.high}
         data.setdefault("parameters", {})[parameter.name] = {
             key: _number(rational(end)) for key, end in ends.items() if end is not None
@@ -70,6 +69,15 @@ def game_data(game: MarkovGame) -> dict[str, Any]:
     return data | ({"expect": dict(game.expect)} if game.expect else {})
 
 
+def _readable_data(game: MarkovGame) -> dict[str, Any]:
+    """In a file every parameter is declared, so one without a range takes any value."""
+    data = game_data(game)
+    if not all(parameter.declared for parameter in game.parameters):
+        with located("give the parameters ranges, or the file could not be read back"):
+            game_from_data(data)
+    return data
+
+
 def json_text(game: MarkovGame) -> str:
     """One outcome a line."""
 
@@ -82,11 +90,11 @@ def json_text(game: MarkovGame) -> str:
             return f"{{{','.join(pairs)}{outer}}}"
         return json.dumps(value, ensure_ascii=False)
 
-    return laid_out(game_data(game), 0) + "\n"
+    return laid_out(_readable_data(game), 0) + "\n"
 
 
 def toml_text(game: MarkovGame) -> str:
-    data = game_data(game)
+    data = _readable_data(game)
     tables = {key: data.pop(key) for key in ("parameters", "expect") if key in data}
     states = data.pop("states")
     sections = [_pairs(data)]

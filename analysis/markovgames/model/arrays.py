@@ -166,6 +166,8 @@ def chain_game(matrix: Any, states: Sequence[str] | None = None, **options: Any)
     """A transition matrix as a game in which nobody chooses."""
     if isinstance(matrix, list | tuple) and {type(row) for row in matrix} == {dict}:
         rows, size = list(matrix), len(matrix)
+        if not set(range(size)).issuperset(key for row in rows for key in row):
+            raise InputError(f"a row maps state numbers, from 0 to {size - 1}, to probabilities")
     else:
         rows, size = sparse_rows(matrix, "the transition matrix")
     if len(rows) != size:

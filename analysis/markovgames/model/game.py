@@ -76,6 +76,16 @@ class MarkovGame(Displayed):
         return game_from_arrays(rewards, transitions, **options)
 
     @staticmethod
+    def from_matrix(matrix: Any, **options: Any) -> MarkovGame:
+        """The zero-sum game of one state with these payoffs to the row player.
+
+        `rows` and `columns` name the actions.
+        """
+        from markovgames.model.arrays import matrix_game
+
+        return matrix_game(matrix, **options)
+
+    @staticmethod
     def from_mdp(
         rewards: Any, transitions: Any, discount: Any = None, **options: Any
     ) -> MarkovGame:

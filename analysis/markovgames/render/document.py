@@ -55,16 +55,23 @@ class Labels(NamedTuple):
 
 
 class Quotients(NamedTuple):
-    """A column of exact numbers as unreduced integers or polynomials, bold where `bold` is."""
+    """A column of exact numbers as unreduced integers or polynomials."""
 
     tops: Any
     bottoms: Any
     parameters: Any = ()
-    bold: Any = None
 
 
 Column: TypeAlias = Sequence[Cell] | Labels | Quotients
 Block: TypeAlias = Callable[[], Sequence[Column]]
+
+
+def head(column: Column, count: int) -> Column:
+    if isinstance(column, Labels):
+        return column._replace(codes=column.codes[:count])
+    if isinstance(column, Quotients):
+        return column._replace(tops=column.tops[:count], bottoms=column.bottoms[:count])
+    return column[:count]
 
 
 @dataclass(frozen=True)
@@ -122,6 +129,7 @@ class Style:
     label: str | None = None
     standalone: bool = False
     deviations: bool = False
+    rows: int | None = None  # of each HTML table, at most
 
     def __post_init__(self) -> None:
         require_choice("format", self.format, FORMATS)

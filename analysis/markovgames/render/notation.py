@@ -7,7 +7,7 @@ import math
 import re
 from collections.abc import Sequence
 from fractions import Fraction
-from typing import Any
+from typing import Any, ClassVar
 
 from flint import fmpq
 
@@ -28,6 +28,7 @@ from markovgames.render.document import (
 from markovgames.render.formulas import GREEK, formula, latex_name, sympy_name
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]+")
+_LATEX_RELATIONS = {">=": r"{} \geq {}", "<=": r"{} \leq {}", "!=": r"{} \neq {}"}
 _PRINTABLE = 10**4000  # Python refuses to print much longer integers; FLINT does not
 
 
@@ -36,6 +37,7 @@ class Notation:
 
     latex = False
     emphasis = "an asterisk"
+    relations: ClassVar[dict[str, str]] = {}
 
     def __init__(self, decimals: int | None = None) -> None:
         self.decimals = decimals
@@ -85,9 +87,10 @@ class Notation:
         number = value if isinstance(value, fmpq) else fmpq(*value.as_integer_ratio())
         return str(number) if self.decimals is None else decimal_text(number, self.decimals)
 
-    def relation(self, left: str, mark: str, right: str) -> str:
-        marks = {">=": r"\geq", "<=": r"\leq", "!=": r"\neq"} if self.latex else {}
-        return f"{left} {marks.get(mark, mark)} {right}"
+    def relation(self, left: Any, mark: str, right: Any) -> str:
+        """Never rounded, since that would move its boundary."""
+        sides = list(map(type(self)().symbolic, (left, right)))
+        return self.relations.get(mark, f"{{}} {mark} {{}}").format(*sides)
 
     def symbolic(self, value: Any) -> str:
         """A rational function, or a sympy expression, relation or algebraic number."""
@@ -96,11 +99,11 @@ class Notation:
         if isinstance(value, RationalFunction):
             return formula(value, [self.name(p.name) for p in value.parameters], self.latex)
         if isinstance(value, Relation):
-            return self.relation(self.symbolic(value.left), value.mark, self.symbolic(value.right))
+            return self.relation(value.left, value.mark, value.right)
         import sympy
 
         if value.is_Relational:
-            return self.relation(self.symbolic(value.lhs), value.rel_op, self.symbolic(value.rhs))
+            return self.relation(value.lhs, value.rel_op, value.rhs)
         if value.is_Rational or value.free_symbols:
             names = sorted(map(str, value.free_symbols))
             return self.symbolic(exact(value, tuple(map(Parameter, names))))
@@ -112,10 +115,7 @@ class Notation:
             return [cells[code] for code in column.codes.tolist()]
         if not isinstance(column, Quotients):
             return list(map(self.cell, column))
-        written = self.quotients(column)
-        for row in [] if column.bold is None else column.bold.nonzero()[0].tolist():
-            written[row] = self.bold(written[row])
-        return written
+        return self.quotients(column)
 
     def quotients(self, column: Quotients) -> list[str]:
         """In bulk over integers, since a `Fraction` for each cell would cost most of an export."""
@@ -155,6 +155,7 @@ def _rounded(tops: Sequence[int], bottoms: Sequence[int], places: int) -> list[s
 
 class Markdown(Notation):
     latex = True
+    relations = _LATEX_RELATIONS
     emphasis = "bold type"
     _ESCAPES = str.maketrans(
         {mark: f"\\{mark}" for mark in "\\`*_[]|#$~"} | {"<": "&lt;", ">": "&gt;", "&": "&amp;"}
@@ -186,6 +187,7 @@ class Html(Notation):
 
 class Latex(Notation):
     latex = True
+    relations = _LATEX_RELATIONS
     emphasis = "bold type"
     _WORDS = (
         ("\\", "backslash"), ("~", "asciitilde"), ("^", "asciicircum"), ("<", "less"),
@@ -235,17 +237,13 @@ class Csv(Notation):
 class Json(Notation):
     """Numbers as strings that sympy reads. The JSON encoder does the quoting."""
 
+    relations: ClassVar[dict[str, str]] = {"!=": "Ne({}, {})"}
+
     def text(self, text: str) -> str:
         return text
 
-    def bold(self, written: str) -> str:
-        return written
-
     def name(self, name: str) -> str:
         return sympy_name(name)
-
-    def relation(self, left: str, mark: str, right: str) -> str:
-        return f"Ne({left}, {right})" if mark == "!=" else super().relation(left, mark, right)
 
 
 def notation(style: Style) -> Notation:

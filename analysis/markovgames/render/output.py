@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 
 PICTURES = ("png", "svg", "pdf")
 SUFFIXES = {"txt": "text", "md": "markdown", "tex": "latex", "htm": "html", "xml": "junit"}
+_NOTEBOOK_ROWS = 200
 _SPECIAL = {"nfg": "a limiting game (`table`)", "junit": "a verification (`verify`)"}
 
 
@@ -132,6 +133,6 @@ def to_records(result: object) -> list[dict[str, Any]]:
 def preview(result: object, form: str) -> str:
     """For `print` and Jupyter, where a result too large to show should not raise."""
     try:
-        return render(result, form).rstrip("\n")
+        return render(result, form, rows=_NOTEBOOK_ROWS if form == "html" else None).rstrip("\n")
     except TooLargeError as error:
         return notation(Style(form)).text(f"{result!r}: {error}")

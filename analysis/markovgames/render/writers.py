@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from markovgames.render.document import Heading, Paragraph, Part, Style, Table
+from markovgames.render.document import Heading, Paragraph, Part, Style, Table, head
 from markovgames.render.notation import Notation, notation
 
 _FLOAT_ROWS = 40  # a longer LaTeX table breaks across pages
@@ -124,6 +124,14 @@ def _latex_document(parts: list[Part], body: str, decimals: int | None) -> str:
     return "\n".join(lines)
 
 
+def _head(part: Part, count: int) -> list[Part]:
+    if not isinstance(part, Table) or part.length <= count:
+        return [part]
+    columns = [head(column, count) for column in next(iter(part.blocks))()]
+    note = f"The first rows of {part.length:,}; `render` and `save` give them all."
+    return [replace(part, blocks=[lambda: columns]), Paragraph(note)]
+
+
 def written(given: Iterable[Part], style: Style) -> str:
     cells = notation(style)
     parts = [replace(p, blocks=list(p.blocks)) if isinstance(p, Table) else p for p in given]
@@ -137,6 +145,8 @@ def written(given: Iterable[Part], style: Style) -> str:
         needs = "booktabs, longtable" if r"\begin{longtable}" in body else "booktabs"
         needs += ", amsmath" if r"\operatorname" in body else ""
         return f"% Needs \\usepackage{{{needs}}}\n{body}\n"
+    if style.rows:
+        parts = [piece for part in parts for piece in _head(part, style.rows)]
     write = {"text": _text, "markdown": _markdown, "html": _html}[style.format]
     body = "\n\n".join(write(part, cells) for part in parts)
     if style.format == "html":  # the classes keep Jupyter from reading users' $ signs as formulas

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from markovgames.chains.best_response import BestResponse, Exploitability, best_reply
 from markovgames.chains.evaluation import Vector, gains_and_biases, payoff_of, state_values
 from markovgames.chains.policy_iteration import optimum
 from markovgames.formats.files import Location, read_text
@@ -101,6 +102,20 @@ def _of_verdict(result: Verdict) -> dict[str, Any]:
     return claim | {"policy": before, "deviation": after}
 
 
+def _of_responses(result: BestResponse | Exploitability) -> dict[str, Any]:
+    game = result.game
+    mixture = parse_mixture(game, result.strategies)
+    agents = [result.agent] if isinstance(result, BestResponse) else game.agents
+    best = {agent: best_reply(game, mixture, game.agent_index(agent)) for agent in agents}
+    solutions = {agent: _solution(own.values, own.biases) for agent, own in best.items()}
+    return {
+        "kind": "responses",
+        "policy": _evaluation(game, mixture),
+        "agents": list(agents),
+        "best": solutions,
+    }
+
+
 def _of_solution(result: Solution) -> dict[str, Any]:
     game, proof = result.game, result.proof
     strategies = {"strategies": _strategies(game, proof.strategies)}
@@ -122,15 +137,22 @@ def _of_solution(result: Solution) -> dict[str, Any]:
     }
 
 
-def certificate(result: Equilibria | Verdict | Solution) -> dict[str, Any]:
-    """A proof of a result of `pure_equilibria`, `judge` or `solve`, as data for `json.dump`."""
+def certificate(
+    result: Equilibria | Verdict | Solution | BestResponse | Exploitability,
+) -> dict[str, Any]:
+    """A proof of a result, as data for `json.dump`."""
     writers: dict[type, Any] = {
         Equilibria: _of_equilibria,
         Verdict: _of_verdict,
         Solution: _of_solution,
+        BestResponse: _of_responses,
+        Exploitability: _of_responses,
     }
     if type(result) not in writers:
-        raise InputError("certificates are for the results of pure_equilibria, judge and solve")
+        raise InputError(
+            "certificates are for equilibria, verdicts, best responses and the results of solve; "
+            "for a matrix, solve MarkovGame.from_matrix"
+        )
     result.game.require_numeric("a certificate")
     header = {"format": checker.FORMAT, "version": checker.VERSION}
     return {

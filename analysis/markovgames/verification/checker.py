@@ -282,6 +282,15 @@ def _policy(game: Game, document: Any) -> str:
     return f"The policy is not an equilibrium of the {view} view."
 
 
+def _responses(game: Game, document: Any) -> str:
+    policy, _ = _evaluated(game, field(document, "policy", dict, "policy"), "policy")
+    best, names = field(document, "best", dict, "best"), field(document, "agents", list, "agents")
+    require(names == [name for name in game.agents if name in best], "agents: not those of `best`")
+    for agent in map(game.agents.index, names):
+        _equations(game, best, agent, game.options(policy, [agent]), "best")
+    return f"The policy's values are as stated, and so are the best responses' for {names}."
+
+
 def _optimum(game: Game, document: Any) -> str:
     require(game.team, "kind: the game is not a team game")
     policy, table = game.policy(document, "policy"), field(document, "optimum", dict, "optimum")
@@ -328,7 +337,13 @@ def check_certificate(source: Any, document: Any) -> str:
         raise Malformed("header: this is not a markovgames certificate")
     if str(field(document, "version", int, "header")) != str(VERSION):
         raise Malformed(f"header: only version {VERSION} of the format is known")
-    kinds = {"equilibria": _equilibria, "policy": _policy, "optimum": _optimum, "value": _value}
+    kinds = {
+        "equilibria": _equilibria,
+        "policy": _policy,
+        "responses": _responses,
+        "optimum": _optimum,
+        "value": _value,
+    }
     if field(document, "kind", str, "header") not in kinds:
         raise Malformed(f"header: the kind must be one of {', '.join(kinds)}")
     game = Game(source)

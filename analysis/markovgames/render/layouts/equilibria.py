@@ -100,7 +100,7 @@ def document(result: Equilibria, style: Style) -> Parts:
 
 def sheet(result: Equilibria, style: Style) -> Table:
     game = result.game
-    if result.found and not result:
+    if not result and (result.found or not result.complete):
         return table_of(["count", "complete"], [[result.found, result.complete]])
     items = list(result.unpublished())
     marks = _marks(items)
@@ -114,10 +114,13 @@ def sheet(result: Equilibria, style: Style) -> Table:
             *[getattr(item, mark) for mark in marks],
             *[value for own in (item.values or {}).values() for value in own],
             *([_condition(item)] if game.parameters else []),
+            *([] if result.complete else [False]),
         ]
         for item in items
     )
-    return table_of(header + ["condition"] * bool(game.parameters), rows)
+    return table_of(
+        header + ["condition"] * bool(game.parameters) + ["complete"] * (not result.complete), rows
+    )
 
 
 def _entry(item: Equilibrium, parametric: bool) -> dict[str, Any]:

@@ -66,7 +66,14 @@ def document(result: Solution, style: Style) -> Parts:
 def sheet(result: Solution, style: Style) -> Table:
     game = result.game
     rows = [
-        [state, case.values[state], *case.bounds[state], agent, action, chance]
+        [
+            state,
+            case.values[state],
+            *[_shown(case, end) for end in case.bounds[state]],
+            agent,
+            action,
+            chance,
+        ]
         + [joined(case.conditions, " and ")] * bool(game.parameters)
         for case in (result, *result.others)
         for state, own in case.strategies.items()

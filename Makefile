@@ -1,0 +1,34 @@
+# Every target makes its own environment, and needs only Python 3.11 or later.
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo test lint reports benchmarks
+
+demo: .venv/base
+	@$(BIN)/markovgames report vrancx-mmdp
+	@echo
+	@$(BIN)/markovgames report vrancx-game
+
+test: .venv/with-test
+	$(BIN)/python -m pytest -q -n auto --maxprocesses 4
+
+lint: .venv/with-lint .venv/with-test
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy --strict
+	$(BIN)/lint-imports
+
+reports: .venv/base
+	$(BIN)/python -m reports
+
+benchmarks: .venv/with-benchmarks
+	$(BIN)/python -m benchmarks
+
+.venv/base: pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --editable .
+	@touch $@
+
+.venv/with-%: .venv/base
+	$(BIN)/python -m pip install --quiet --editable ".[$*]"
+	@touch $@

@@ -1,0 +1,95 @@
+"""Every example in the manual and in the docstrings runs, and prints what it shows.
+
+A block after `<!-- file: NAME -->` is saved under that name. In a `console` block each `$` line
+runs in a shell, `...` matches anything, and a failure must be followed by `$ echo $?`.
+"""
+
+import doctest
+import os
+import pkgutil
+import re
+import shutil
+import subprocess
+import sys
+from importlib import import_module
+from pathlib import Path
+
+import pytest
+import typer
+
+import markovgames as mg
+from markovgames.cli.app import app
+from markovgames.model import limits
+
+ROOT = Path(__file__).parent.parent
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+BLOCK = re.compile(r"(?:<!-- file: (\S+) -->\n)?```(\w*)\n(.*?)```", re.DOTALL)
+FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
+
+
+def run_console(block):
+    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+    status = 0
+    for entry in re.split(r"^\$ ", block, flags=re.MULTILINE)[1:]:
+        command, _, shown = entry.partition("\n")
+        if command == "echo $?":
+            assert str(status) == shown.strip()
+            status = 0
+            continue
+        assert status == 0, f"the command before {command} failed"
+        if command.startswith("pdflatex") and not shutil.which("pdflatex"):
+            continue
+        ran = subprocess.run(
+            command, shell=True, env=os.environ | {"PATH": path}, text=True, capture_output=True
+        )
+        told = [
+            line
+            for line in ran.stderr.splitlines(True)
+            if not re.match(r"Compiling|.*: [\d,]+ of", line)
+        ]
+        printed, status = ran.stdout + "".join(told), ran.returncode
+        assert doctest.OutputChecker().check_output(shown, printed, FLAGS), (
+            f"$ {command}\n{printed}"
+        )
+    assert status == 0
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_examples_and_links(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    text, names = page.read_text("utf-8"), {"mg": mg}
+    for name, kind, block in BLOCK.findall(text):
+        if name:
+            with Path(name).open("a", encoding="utf-8") as file:
+                file.write(block)
+        elif kind == "console":
+            run_console(block)
+        elif kind == "pycon":
+            test = doctest.DocTestParser().get_doctest(block, names, page.name, None, 0)
+            assert not doctest.DocTestRunner(optionflags=FLAGS).run(test, clear_globs=False).failed
+            names = test.globs
+        else:
+            assert kind not in ("python", "toml"), f"this example never runs: {block}"
+    for target in re.findall(r"\]\(([^)#:]+)(?:#[\w-]+)?\)", text):
+        assert (page.parent / target).exists(), target
+
+
+def test_docstrings():
+    names = [module.name for module in pkgutil.walk_packages(mg.__path__, "markovgames.")]
+    results = [
+        doctest.testmod(import_module(name)) for name in names if not name.endswith("__main__")
+    ]
+    assert not any(result.failed for result in results)
+    assert sum(result.attempted for result in results) > 20
+
+
+def test_the_reference_is_complete():
+    api, commands, stated = (
+        (ROOT / "docs" / f"{n}.md").read_text("utf-8") for n in ("api", "commands", "limits")
+    )
+    assert [name for name in mg.__all__ if f"`{name}" not in api] == []
+    for name, command in typer.main.get_command(app).commands.items():
+        options = [own.opts[0] for own in command.params if own.opts[0].startswith("--")]
+        assert [word for word in [f"`{name}", *options] if word not in commands] == []
+    numbers = {name: value for name, value in vars(limits).items() if name.isupper()}
+    assert [name for name, value in numbers.items() if f"{value:,}" not in stated] == []
