@@ -10,6 +10,7 @@ GROUPS = [
     "minimax",
     "learning",
     "search",
+    "reach",
     "files",
     "commands",
 ]

@@ -19,7 +19,7 @@ AWKWARD = [
     "a_1 & 50% #{x}",
     "é, ü: x",
     'say "hi"',
-    "back\\",
+    "back\\slash",
     "-1",
     "+x",
     "@a",
@@ -91,6 +91,11 @@ def test_spreadsheets_hold_no_formulas(tmp_path):
     mg.save(game, tmp_path / "game.csv")
     assert ",'=1+1," in (tmp_path / "game.csv").read_text()
     assert ",=" not in (tmp_path / "game.csv").read_text()
+
+
+def test_a_name_that_gambit_could_not_read_is_refused(tmp_path):
+    with pytest.raises(mg.InputError, match="ends in a backslash"):
+        mg.save(mg.MarkovGame.from_matrix([[1]], rows=["a\\"]), tmp_path / "a.nfg")
 
 
 def test_gambits_order_of_payoffs(tmp_path):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -20,7 +20,7 @@ LOTTERIES = (
     "Mixed equilibria of this game are lotteries over whole policies; they are not stationary "
     "equilibria of the Markov game."
 )
-_TOKEN = re.compile(r'"(?:[^"\\]|\\.)*+"|[{}"]|[^\s{}",]+', re.DOTALL)
+_TOKEN = re.compile(r'"(?:[^"\\]|\\"?)*+"|[{}"]|[^\s{}",]+', re.DOTALL)
 
 
 class _Tokens:
@@ -37,7 +37,7 @@ class _Tokens:
         return str(self.left.pop())
 
     def text(self, what: str) -> str:
-        return re.sub(r'\\(["\\])', r"\1", self.take('".*"', f"{what} in quotes")[1:-1])
+        return self.take('".*"', f"{what} in quotes")[1:-1].replace('\\"', '"')
 
     def braced(self, item: Any, what: str) -> list[Any]:
         self.take("{", f"{{ before {what}")
@@ -132,8 +132,12 @@ def _body(tokens: _Tokens, players: int, profiles: int) -> list[list[Number]]:
     return [outcomes[number] for number in chosen]
 
 
-def _quoted(texts: Iterable[str]) -> str:
-    return " ".join('"' + re.sub(r'(["\\])', r"\\\1", text) + '"' for text in texts)
+def _quoted(texts: Sequence[str]) -> str:
+    """Gambit has an escape for a quotation mark, and none for a backslash."""
+    for text in texts:
+        if text.endswith("\\"):
+            raise InputError(f"a .nfg file cannot hold {quoted(text)}, which ends in a backslash")
+    return " ".join('"' + text.replace('"', '\\"') + '"' for text in texts)
 
 
 def nfg_text(

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from markovgames.render.document import Heading, Paragraph, Part, Style, Table, head
-from markovgames.render.notation import Notation, notation
+from markovgames.render.notation import Markdown, Notation, notation
 
 _FLOAT_ROWS = 40  # a longer LaTeX table breaks across pages
 
@@ -25,21 +25,20 @@ def _aligned(table: Table, cells: Notation, form: str) -> str:
     return tabulate(rows, header, form, disable_numparse=True, colalign=align)
 
 
-def _text(part: Part, cells: Notation) -> str:
+def _plain(part: Part, cells: Notation) -> str:
+    """Text or Markdown."""
+    markdown = isinstance(cells, Markdown)
     if isinstance(part, Heading):
         title = cells.text(part.text)
-        return f"{title}\n{('=' if part.level == 1 else '-') * len(title)}"
+        return (
+            f"{'#' * part.level} {title}"
+            if markdown
+            else f"{title}\n{'=-'[part.level - 1] * len(title)}"
+        )
     if isinstance(part, Paragraph):
         return cells.cell(part.cell)
-    return f"{cells.cell(part.caption)}\n\n{_aligned(part, cells, 'simple')}".lstrip("\n")
-
-
-def _markdown(part: Part, cells: Notation) -> str:
-    if isinstance(part, Heading):
-        return f"{'#' * part.level} {cells.text(part.text)}"
-    if isinstance(part, Paragraph):
-        return cells.cell(part.cell)
-    return f"{cells.cell(part.caption)}\n\n{_aligned(part, cells, 'pipe')}".lstrip("\n")
+    table = _aligned(part, cells, "pipe" if markdown else "simple")
+    return f"{cells.cell(part.caption)}\n\n{table}".lstrip("\n")
 
 
 def _html(part: Part, cells: Notation) -> str:
@@ -85,7 +84,9 @@ def _latex_table(table: Table, cells: Notation, label: str | None) -> str:
         r"\bottomrule",
         r"\end{tabular}",
     ]
-    return "\n".join([r"\begin{table}[htbp]", r"\centering", caption, *tabular, r"\end{table}"])
+    return "\n".join(
+        [r"\begin{table}[htbp]", r"\centering", caption + r"\smallskip", *tabular, r"\end{table}"]
+    )
 
 
 def _latex(parts: list[Part], cells: Notation, style: Style) -> Iterator[str]:
@@ -147,7 +148,7 @@ def written(given: Iterable[Part], style: Style) -> str:
         return f"% Needs \\usepackage{{{needs}}}\n{body}\n"
     if style.rows:
         parts = [piece for part in parts for piece in _head(part, style.rows)]
-    write = {"text": _text, "markdown": _markdown, "html": _html}[style.format]
+    write = _html if style.format == "html" else _plain
     body = "\n\n".join(write(part, cells) for part in parts)
     if style.format == "html":  # the classes keep Jupyter from reading users' $ signs as formulas
         body = f'<div class="tex2jax_ignore mathjax_ignore">\n{body}\n</div>'
