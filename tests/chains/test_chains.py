@@ -11,8 +11,10 @@ from tests import reference
 from tests.reference import KINDS, plain_game
 
 
+@pytest.mark.parametrize("few", [0, 24])
 @given(strategies.chains(assume="none", max_states=7, sparse=True))
-def test_classes_periods_and_distributions(matrix):
+def test_classes_periods_and_distributions(monkeypatch, few, matrix):
+    monkeypatch.setattr("markovgames.chains.classes._FEW_STATES", few)
     chain, reach = mg.MarkovChain(matrix), reference.reachable(matrix)
     recurrent = reference.recurrent_classes(matrix)
     for own in chain.classes:

@@ -7,6 +7,7 @@ from typing import TypeAlias
 from markovgames.model.errors import listed
 
 Successors: TypeAlias = Sequence[Collection[int]]
+_FEW_STATES = 24  # building a graph for networkx costs more than all the work on so few
 
 
 def is_irreducible(successors: Successors) -> bool:
@@ -37,12 +38,25 @@ def communicating_classes(successors: Successors) -> list[list[int]]:
     """The classes of states that reach each other, in order of their first states."""
     if is_irreducible(successors):
         return [list(range(len(successors)))]
+    if len(successors) <= _FEW_STATES:
+        return _by_closure(successors)
     import networkx as nx
 
     graph: nx.DiGraph[int] = nx.DiGraph()
     graph.add_nodes_from(range(len(successors)))
     graph.add_edges_from((state, target) for state, row in enumerate(successors) for target in row)
     return sorted(map(sorted, nx.strongly_connected_components(graph)))
+
+
+def _by_closure(successors: Successors) -> list[list[int]]:
+    """Warshall's closure on bit sets. States that reach the same states are one class."""
+    reach = [sum(1 << target for target in {state, *row}) for state, row in enumerate(successors)]
+    for via in range(len(reach)):
+        reach = [own | reach[via] if own >> via & 1 else own for own in reach]
+    classes: dict[int, list[int]] = {}
+    for state, own in enumerate(reach):
+        classes.setdefault(own, []).append(state)
+    return list(classes.values())
 
 
 def is_closed(successors: Successors, members: Collection[int]) -> bool:

@@ -11,7 +11,7 @@ from typing import Any
 
 from markovgames.chains.ergodicity import reducible_witness
 from markovgames.equilibria.search import OverBudget, Search
-from markovgames.equilibria.search_space import Found
+from markovgames.equilibria.search_space import Found, deviation_count
 from markovgames.execution.progress import Deadline, listening
 from markovgames.limiting.limiting_game import limiting_game
 from markovgames.limiting.results import Equilibria, Equilibrium, equilibrium, published
@@ -49,10 +49,11 @@ def _search(
     if method == "table" or game.parameters or size <= _ALWAYS_TABLE:
         return None
     tabular = size <= limits.STREAMED_POLICIES
+    budget = size * _TABLE_COST if tabular else math.inf
+    if deviation_count(game, view) > budget:  # a search spends about a microsecond listing each
+        return None
     try:
-        return Search(
-            game, view, method, executor, size * _TABLE_COST if tabular else math.inf, patient
-        )
+        return Search(game, view, method, executor, budget, patient)
     except MarkovGamesError as error:
         if tabular:
             return None

@@ -14,6 +14,7 @@ from markovgames.model.game import MarkovGame
 from markovgames.model.limits import spelled
 
 _TABLE_POLICIES = 1024
+_SHARES = 20_000  # policies times states
 _LISTED = 1000  # equilibria of each view
 _SEARCH_SECONDS = 20
 
@@ -42,6 +43,9 @@ def report(game: MarkovGame) -> Report:
             f"The tables have {spelled(game.policy_count)} policies; `table` and `stationary` "
             "can export them."
         )
+    shares = small and not game.can_end and game.policy_count * len(game.states) <= _SHARES
+    if small and not game.can_end and not shares:
+        omitted.append("The distributions are too many to show; `stationary` can export them.")
     titled, game = game, replace(game, title="")  # so that each caption does not repeat it
     tables, found = {}, {}
     try:
@@ -56,7 +60,7 @@ def report(game: MarkovGame) -> Report:
     return Report(
         titled,
         None if game.can_end else ergodicity(game),
-        stationary_distributions(game) if small and not game.can_end else None,
+        stationary_distributions(game) if shares else None,
         tables,
         found,
         tuple(omitted),

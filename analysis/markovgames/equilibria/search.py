@@ -44,7 +44,7 @@ class Search:
         budget: float = math.inf,
         patient: bool = False,
     ) -> None:
-        require_searchable(game)
+        require_searchable(game, view)
         self.space, self.executor, self.budget = SearchSpace(game, view), executor, budget
         self.patient = patient
         self.replies = Replies.root(self.space)

@@ -44,8 +44,16 @@ class Changes(NamedTuple):
     agents: Integers
 
 
-def require_searchable(game: MarkovGame) -> None:
+def deviation_count(game: MarkovGame, view: str) -> int:
+    """About how many pairs of joint actions differ by one player's move."""
+    rows = map(len, game.outcomes)
+    return sum(n * (n if view == "superagent" else sum(game.shape(s))) for s, n in enumerate(rows))
+
+
+def require_searchable(game: MarkovGame, view: str) -> None:
     game.require_numeric("the search")
+    deviations = deviation_count(game, view)
+    limits.require_within(deviations, limits.SEARCH_ENTRIES, "one-step deviations in a search")
     entries = sum(len(game.outcomes[s]) for s in game.action_states) * len(game.action_states)
     limits.require_within(
         entries,
@@ -86,8 +94,6 @@ class SearchSpace:
     @cached_property
     def _deviations(self) -> list[list[tuple[int, int]]]:
         """For each row, the rows that one agent can reach, with that agent."""
-        count = sum(math.prod(shape) * sum(shape) for shape in self.shapes)
-        limits.require_within(count, limits.SEARCH_ENTRIES, "one-step deviations in a search")
         found: list[list[tuple[int, int]]] = [[] for _ in range(self.first[-1])]
         for position, shape in enumerate(self.shapes):
             for agent in range(len(shape)):

@@ -3,6 +3,7 @@
 import os
 import signal
 import sys
+import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -57,7 +58,7 @@ class LocalProcesses(Executor):
             return
         alone = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
         self._pool = loky.ProcessPoolExecutor(
-            self._wanted, initializer=_ignore_interrupts, env=alone
+            self._wanted, initializer=_serve, initargs=(os.getpid(),), env=alone
         )
 
     def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
@@ -66,9 +67,17 @@ class LocalProcesses(Executor):
             self._pool.shutdown(kill_workers=True)
 
 
-def _ignore_interrupts() -> None:
-    """Ctrl-C reaches the workers too; only the caller should act on it."""
+def _serve(caller: int) -> None:
+    """Set a worker up: only the caller acts on Ctrl-C, and the worker never outlives it."""
+
+    def watch() -> None:
+        while os.getppid() == caller:
+            time.sleep(1)
+        os._exit(1)
+
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    if os.name == "posix":
+        threading.Thread(target=watch, daemon=True).start()
 
 
 def or_local(executor: Executor | None, patience: float = 1.0) -> AbstractContextManager[Executor]:

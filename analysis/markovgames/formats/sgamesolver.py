@@ -254,7 +254,7 @@ def _rows(game: MarkovGame, to_state: bool) -> Iterator[list[Any]]:
     states = range(len(game.states))
     for state, name in enumerate(game.states):
         for play, (to, reward, _) in zip(game.plays(state), game.outcomes[state], strict=True):
-            chances = [_listing(game, to)] if to_state else [to.get(s, fmpq(0)) for s in states]
+            chances = [_listing(game, to)] if to_state else [to.get(s, 0) for s in states]
             yield [name, *["" if action == IDLE else action for action in play], *reward, *chances]
 
 

@@ -173,16 +173,17 @@ class NumberReader:
         return mark == "." and self.separator != ";"
 
 
-def csv_bytes(rows: Iterable[Sequence[str | fmpq]], separator: str) -> bytes:
+def csv_bytes(rows: Iterable[Sequence[str | int | fmpq]], separator: str) -> bytes:
+    def written(cell: Any) -> str:
+        return guarded(cell) if isinstance(cell, str) else plain_text(cell)
+
     text = io.StringIO()
     writer = csv.writer(text, delimiter=separator, lineterminator="\n")
-    writer.writerows(
-        [guarded(c) if isinstance(c, str) else plain_text(c) for c in row] for row in rows
-    )
+    writer.writerows([cell and written(cell) for cell in row] for row in rows)
     return text.getvalue().encode()
 
 
-def workbook_bytes(rows: Sequence[Sequence[str | fmpq]]) -> bytes:
+def workbook_bytes(rows: Sequence[Sequence[str | int | fmpq]]) -> bytes:
     """The same bytes for the same rows. Text is stored as text, even if it starts with =."""
     import openpyxl
     from openpyxl.cell import WriteOnlyCell
@@ -196,7 +197,7 @@ def workbook_bytes(rows: Sequence[Sequence[str | fmpq]]) -> bytes:
         if isinstance(value, fmpq):
             text = plain_text(value)
             value = float(text) if len(text) <= 10 and "/" not in text else text
-        if isinstance(value, float):
+        if not isinstance(value, str):
             return value
         limits.require_within(len(value), 2**15 - 1, "characters in a cell", "write CSV")
         made = WriteOnlyCell(sheet, value or None)

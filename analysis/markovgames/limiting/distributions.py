@@ -19,7 +19,7 @@ from markovgames.limiting.walks import EXACT_BLOCK, Ratios, as_ratios, exact_blo
 from markovgames.model import limits
 from markovgames.model.display import Displayed
 from markovgames.model.game import MarkovGame, Outcome
-from markovgames.model.numbers import ONE, ZERO, Exact, public, ratio
+from markovgames.model.numbers import ONE, ZERO, Exact, Number, public, ratio
 from markovgames.model.policies import (
     FrozenMap,
     Mixture,
@@ -112,11 +112,15 @@ def _one_by_one(game: MarkovGame, grid: Grid) -> Block:
 
 def _solved(game: MarkovGame, grid: Grid | None, chains: Sequence[Sequence[Outcome]]) -> Block:
     indices, found = [], []
+    known: dict[tuple[tuple[int, int], ...], list[Number]] = {}  # many policies share a class
     for index, steps in enumerate(chains):
         rows = [step.to for step in steps]
         for members in recurrent_classes(rows):
+            key = tuple((state, id(rows[state])) for state in members)
+            if key not in known:
+                known[key] = class_distribution(rows, members)
             indices.append(index)
-            found.append(class_distribution(rows, members))
+            found.append(known[key])
     shares = [as_ratios(list(column), game.parameters) for column in zip(*found, strict=True)]
     return Block(grid, np.array(indices), shares)
 

@@ -22,6 +22,8 @@ from markovgames.render.document import (
 )
 from markovgames.render.notation import Notation
 
+_WIDE = 20
+
 
 def _shares(game: MarkovGame, block: Block) -> list[Quotients]:
     return [Quotients(*column, game.parameters) for column in block.shares]
@@ -30,6 +32,7 @@ def _shares(game: MarkovGame, block: Block) -> list[Quotients]:
 def document(result: Distributions, style: Style) -> Parts:
     require_printable(result.policy_count, "policies", ", or name one with --policy")
     game = result.game
+    require_printable(result.policy_count * len(game.states) // _WIDE, f"rows of {_WIDE} shares")
     blocks = [make() for make in result.blocks()]
     length = sum(len(block.indices) for block in blocks)
     if result.policy_count == 1:
