@@ -36,6 +36,7 @@ def run():
             )
             if not found.complete:
                 break
-            note = f"{found.found:,} equilibria; {found.method}; {size + sizes.step} states take longer"
+            note = f"{found.found:,} equilibria; {found.method}; "
+            note += f"{size + sizes.step} states take longer"
             line = Line(f"{name}: {size} states", took, "", 0, None, note)
         yield line

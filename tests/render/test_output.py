@@ -1,4 +1,5 @@
 import csv
+import html
 import io
 import json
 import string
@@ -149,6 +150,15 @@ def test_names_stay_text():
         assert len(root.findall(".//b") + root.findall(".//strong")) == 2
     header, *_ = csv.reader(io.StringIO(mg.render(table, "csv")))
     assert header[1] == f"'=1+1 in {NAMES[-1]}"
+
+
+@pytest.mark.parametrize(
+    "title", ["1. First", "- dash", "+ plus", "    indented", "> quote", "# x"]
+)
+def test_a_title_does_not_start_markup(title):
+    table = mg.limiting_game(replace(mg.load("taxicab"), title=title))
+    page = MarkdownIt("commonmark").render(mg.render(table, "markdown"))
+    assert page.startswith(f"<p>{html.escape(title.strip())}. Limiting game")
 
 
 def test_every_result_has_every_format():

@@ -19,7 +19,7 @@ from markovgames.model.errors import InputError, located
 
 
 def report(game: GameName, reading: Reading, output: Output, plot: Plot = None) -> None:
-    """One document: model, ergodicity, distributions, views, equilibria."""
+    """Model, ergodicity, distributions, views and equilibria."""
     output.prepare([game], plot)
     model = reading.load(game)
     with located(game):
@@ -84,7 +84,10 @@ def equilibria(
     policy: PolicyText = None,
     certificate: Certificate = None,
 ) -> None:
-    """All pure equilibria; or with --policy, whether that is one and who gains by leaving it."""
+    """All pure equilibria.
+
+    With --policy: whether that is one, and who gains most by leaving it.
+    """
     output.prepare([game], certificate)
     if policy is not None and any([limit, time_limit, count, best, stream]):
         raise InputError("--policy judges one policy, so it takes no options for a list")
@@ -130,7 +133,10 @@ def regions(
     ] = None,
     plot: Plot = None,
 ) -> None:
-    """The equilibria as a parameter varies: exact intervals for one, a grid for two."""
+    """The equilibria as a parameter varies.
+
+    Exact intervals for one parameter; with --grid or --plot, a phase diagram for two.
+    """
     output.prepare([game], plot)
     model = reading.load(game)
     with spreading.executor() as executor, located(game):
@@ -162,7 +168,7 @@ def solve(
     certificate: Certificate = None,
     plot: Plot = None,
 ) -> None:
-    """The value of a zero-sum game, or the optimum of an MDP or team game.
+    """The value of a zero-sum game, or an MDP's or team's optimum.
 
     GAME may also be a bare payoff matrix. With --policy: each agent's best response to it, and
     its exploitability.

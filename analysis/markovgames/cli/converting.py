@@ -59,9 +59,10 @@ def convert(
         str | None, Option(metavar="V", help="In nfg, the view of the limiting game to write.")
     ] = None,
 ) -> None:
-    """Write a game as toml, json, nfg, csv, tsv or xlsx; or show it as a table or a picture.
+    """Write a game as toml, json, nfg, csv, tsv or xlsx.
 
-    Values stay exact. Whatever the target cannot hold is named, or refused.
+    Values stay exact. Whatever the target cannot hold is named, or refused. Other formats show
+    the model as a table or a picture.
     """
     output.prepare([game])
     if output.format is None and output.form() == "text":

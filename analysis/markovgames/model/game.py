@@ -61,11 +61,13 @@ class MarkovGame(Displayed):
     notes: tuple[str, ...] = field(default=(), compare=False)
 
     @staticmethod
-    def from_arrays(rewards: Any, transitions: Any, **options: Any) -> MarkovGame:
+    def from_arrays(
+        rewards: Any, transitions: Any, discount: Any = None, **options: Any
+    ) -> MarkovGame:
         """A game from `rewards[s][agent, a1, ..., an]` and `transitions[s][a1, ..., an, s']`.
 
         Rewards may have a last axis for the next state. Options: `agents`, `states` and
-        `actions` (names), `discount`, `initial`, `parameters`, `title`, `normalize`, `shortfall`.
+        `actions` (names), `initial`, `parameters`, `title`, `normalize`, `shortfall`.
 
         >>> game = MarkovGame.from_arrays([[[1, 0]], [[4]]], [[[1, 0], [0, 1]], [[1, 0]]])
         >>> game.policy_count
@@ -73,7 +75,7 @@ class MarkovGame(Displayed):
         """
         from markovgames.model.arrays import game_from_arrays
 
-        return game_from_arrays(rewards, transitions, **options)
+        return game_from_arrays(rewards, transitions, discount=discount, **options)
 
     @staticmethod
     def from_matrix(matrix: Any, **options: Any) -> MarkovGame:
@@ -112,7 +114,7 @@ class MarkovGame(Displayed):
 
         `transition` gives the next state, a mapping from next states to probabilities, or pairs
         of both (repeats add up). `reward` gives one number an agent, or a mapping from next
-        states to those. Options are those of `from_arrays`.
+        states to those. Options are `discount` and those of `from_arrays`.
 
         >>> MarkovGame.from_functions(
         ...     agents=["walker"], states=range(3), actions=[[-1, 1]],

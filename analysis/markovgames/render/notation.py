@@ -83,6 +83,9 @@ class Notation:
                 return f"({', '.join(map(self.cell, cell))})"
         return self.math(self.symbolic(cell))
 
+    def paragraph(self, cell: Cell) -> str:
+        return self.cell(cell)
+
     def rational(self, value: fmpq | Fraction) -> str:
         number = value if isinstance(value, fmpq) else fmpq(*value.as_integer_ratio())
         return str(number) if self.decimals is None else decimal_text(number, self.decimals)
@@ -165,10 +168,17 @@ class Markdown(Notation):
         return super().text(text).translate(self._ESCAPES)
 
     def bold(self, written: str) -> str:
-        return f"**{written}**"
+        heavy = re.sub(
+            r"(?<!\\)\$(.*?)\$", r"$\\boldsymbol{\1}$", written
+        )  # ** leaves formulas alone
+        return f"**{heavy}**"
 
     def math(self, written: str) -> str:
         return "$" + written.replace("<", r"\lt").replace(">", r"\gt") + "$"
+
+    def paragraph(self, cell: Cell) -> str:
+        """One that starts with a user's title must not become a list or a block of code."""
+        return re.sub(r"^(\d+(?=[.)]\s)|(?=[-+]))", r"\1\\", self.cell(cell).lstrip())
 
     def name(self, name: str) -> str:
         written = latex_name(name, lambda text: re.sub(r"[\W_]+", " ", text))

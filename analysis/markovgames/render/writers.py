@@ -36,9 +36,9 @@ def _plain(part: Part, cells: Notation) -> str:
             else f"{title}\n{'=-'[part.level - 1] * len(title)}"
         )
     if isinstance(part, Paragraph):
-        return cells.cell(part.cell)
+        return cells.paragraph(part.cell)
     table = _aligned(part, cells, "pipe" if markdown else "simple")
-    return f"{cells.cell(part.caption)}\n\n{table}".lstrip("\n")
+    return f"{cells.paragraph(part.caption)}\n\n{table}".lstrip("\n")
 
 
 def _html(part: Part, cells: Notation) -> str:
