@@ -102,6 +102,7 @@ def test_labels_of_a_matrix(read, text, rows, columns):
 def test_a_transition_matrix_follows_its_labels(read):
     game = read(",B,A\nA,0.1,0.9\nB,0.7,0.3", matrix="transition")
     assert mg.MarkovChain(game).stationary_distribution() == (0.75, 0.25)
+    assert read("0,1\n0.9,0.1\n0.3,0.7", matrix="transition").outcomes == game.outcomes
 
 
 @pytest.mark.parametrize(
@@ -110,6 +111,10 @@ def test_a_transition_matrix_follows_its_labels(read):
         ("1,2\n3", "ragged: row 2"),
         ("1,x\n3,4", "row 1, column 2: 'x' is not a number"),
         ("Table 1\n1 2\n3 4", "'Table' is not a number"),
+        ("a 1\nb 3 4", "ragged"),
+        ("####,2\n3,4", "'####' is not a number"),
+        ("0,1\n2.0,3.5\n1.0,0.0", "may be payoffs or may number the columns"),
+        ("0,1,2\n1,2,3\n4,5,6\n7,8,9", "may be payoffs or may number the columns"),
         ("x,7\n3,4", "row 1, column 1: 'x' is not a number"),
         ("1,2\nx,4", "row 2, column 1: 'x' is not a number"),
         ("1,2\n3,4\nsource: me", "ragged"),

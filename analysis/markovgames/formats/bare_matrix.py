@@ -7,7 +7,7 @@ from flint import fmpq
 
 from markovgames.formats.spreadsheets import NumberReader, Row, Sheet, label, looks_numeric
 from markovgames.model import limits
-from markovgames.model.arrays import chain_game, matrix_game
+from markovgames.model.arrays import chain_game, matrix_game, numbered
 from markovgames.model.errors import InputError, MarkovGamesError, listed, relocated
 from markovgames.model.game import MarkovGame
 
@@ -28,46 +28,70 @@ def is_well_separated(sheet: Sheet) -> bool:
     return bool(data) and not any(all(map(looks_numeric, filter(None, words))) for words in spaced)
 
 
-def _is_text(cells: Sequence[Any], sheet: Sheet, width: int) -> bool:
-    """Whether a row above the numbers is a title or labels, and not numbers with a typing error."""
-    if sheet.separator == " " and not looks_numeric(cells[0]) and len(cells) != width:
-        return len(cells) < width or not _is_data(cells)  # a title such as "Table 1"
+def _is_text(cells: Sequence[Any], sheet: Sheet, model: Sequence[Any]) -> bool:
+    """Whether a row above numbers like `model` is a title or labels, and not mistyped numbers."""
+    if sheet.separator == " " and not looks_numeric(cells[0]) and len(cells) != len(model):
+        return (looks_numeric(model[0]) and len(cells) < len(model)) or not _is_data(cells)
     return not any(map(looks_numeric, cells))
 
 
-def _parts(sheet: Sheet) -> tuple[list[Any] | None, list[Row], bool]:
+def _is_comment(cells: Sequence[Any], sheet: Sheet) -> bool:
+    return (
+        cells[0] == "#"
+        if sheet.separator == " "
+        else len(cells) == 1 and str(cells[0]).startswith("# ")
+    )
+
+
+def _counts_columns(rows: Sequence[Row], kind: str) -> bool:
+    """Whether the first of some unlabelled rows only numbers the columns, as pandas does."""
+    first, width = list(map(str, rows[0].cells)), len(rows[0].cells)
+    square = len(rows) == width + 1
+    if kind == "transition":
+        return square and first in (numbered(width), numbered(width, first=1))
+    decimals = len(rows) > 1 and all("." in str(cell) for row in rows[1:] for cell in row.cells)
+    if first == numbered(width) and width > 1 and (decimals or (square and width > 2)):
+        raise InputError(
+            f"row {rows[0].number} may be payoffs or may number the columns; delete it if it is a "
+            "header, or else put names for the columns above it"
+        )
+    return False
+
+
+def _parts(sheet: Sheet, kind: str) -> tuple[list[Any] | None, list[Row], bool]:
     """The row of column labels, the rows of numbers, and whether those start with labels."""
-    rows = [row for row in sheet.rows if not str(row.cells[0]).startswith(("# ", "##"))]
+    rows = [row for row in sheet.rows if not _is_comment(row.cells, sheet)]
     if not holds_numbers(rows):
         raise InputError(
             "found neither a matrix of numbers nor a game table, whose header has the columns "
             "state, a_<player> and u_<player>"
         )
-    width, header = [len(cells) for _, cells in rows if _is_data(cells)][-1], None
-    while _is_text(rows[0].cells, sheet, width):
+    model, header = next(cells for _, cells in reversed(rows) if _is_data(cells)), None
+    while _is_text(rows[0].cells, sheet, model):
         header = rows.pop(0).cells
     corner, *below = (row.cells[0] for row in rows)
     named = [not looks_numeric(cell) and cell != "" for cell in [corner, *below]]
     across, down = list(map(str, rows[0].cells[1:])), list(map(str, below))
-    counting = [list(map(str, range(first, first + len(across)))) for first in (0, 1)]
     # Column labels that are numbers show by their corner; a bad first entry must not pass for one.
     if below and not any(named[1:]) and len(across) > 1:
-        numbered = (corner == "" or named[0]) and across in [down, *counting]
+        counting = numbered(len(across)), numbered(len(across), first=1)
+        cornered = (corner == "" or named[0]) and across in [down, *counting]
     else:
-        numbered = (
-            bool(below)
-            and all(named[1:])
-            and (corner == "" or not {"/", "\\"}.isdisjoint(str(corner)))
-        )
-    if numbered:
+        divided = corner == "" or not {"/", "\\"}.isdisjoint(str(corner))
+        cornered = bool(below) and all(named[1:]) and divided
+    if cornered:
         return rows[0].cells, rows[1:], True
+    width = len(model)
     labelled = all(named) or (header is not None and len(header) == width and header[0] == "")
-    fits = header is not None and len(header) in (width, width - labelled)
-    return header if fits else None, rows, labelled
+    if header is not None and len(header) in (width, width - labelled):
+        return header, rows, labelled
+    if not labelled and _counts_columns(rows, kind):
+        return rows[0].cells, rows[1:], False
+    return None, rows, labelled
 
 
 def matrix_from_sheet(sheet: Sheet, kind: str, **options: Any) -> MarkovGame:
-    header, rows, labelled = _parts(sheet)
+    header, rows, labelled = _parts(sheet, kind)
     width = len(rows[0].cells)
     limits.require_within(len(rows) * width, limits.JOINT_ACTIONS, "entries in a matrix")
     read = NumberReader(sheet, (cell for row in rows for cell in row.cells[labelled:]))
