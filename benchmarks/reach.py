@@ -21,7 +21,7 @@ FAMILIES = {
     ),
     "Dense, duplicated actions": (
         lambda size: games.tied(size, "duplicated actions"),
-        range(17, 40),
+        range(20, 40),
     ),
 }
 

@@ -92,7 +92,9 @@ def test_a_barrier_that_floats_cannot_cross(compiled):
     assert all(listed(found) == wanted for found in methods(game))
 
 
-@pytest.mark.parametrize("kind", ["duplicated actions", "constant reward", "hidden"])
+@pytest.mark.parametrize(
+    "kind", ["duplicated actions", "all actions duplicated", "constant reward", "hidden"]
+)
 def test_search_keeps_every_tie(kind):
     game = games.tied(6, kind)
     wanted = listed(mg.limiting_game(game).equilibria())
@@ -150,6 +152,13 @@ def test_the_first_equilibrium_of_a_hundred_states():
     game = games.planted_dense(100, seed=4)
     (item,) = mg.pure_equilibria(game, limit=1)
     assert mg.judge(game, item.policy).is_equilibrium
+
+
+def test_a_time_limit_also_stops_a_list_of_duplicates():
+    found = mg.pure_equilibria(
+        games.tied(30, "all actions duplicated"), count_only=True, time_limit=2
+    )
+    assert (found.complete, found.found > 1000) == (False, True)
 
 
 def test_time_limit_never_claims_that_there_is_none():

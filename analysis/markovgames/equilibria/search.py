@@ -9,6 +9,7 @@ from functools import partial
 from typing import Any
 
 from markovgames.equilibria.boxes import Boxes
+from markovgames.equilibria.duplicates import Merged
 from markovgames.equilibria.hunches import hunches
 from markovgames.equilibria.replies import Replies
 from markovgames.equilibria.search_space import Found, SearchSpace, Step, require_searchable
@@ -45,7 +46,12 @@ class Search:
         patient: bool = False,
     ) -> None:
         require_searchable(game, view)
-        self.space, self.executor, self.budget = SearchSpace(game, view), executor, budget
+        self.merged = Merged(game)
+        self.space, self.executor, self.budget = (
+            SearchSpace(self.merged.game, view),
+            executor,
+            budget,
+        )
         self.patient = patient
         self.replies = Replies.root(self.space)
         count = self.replies.stop
@@ -61,6 +67,14 @@ class Search:
         self.method = "boxes" if self.boxes else "replies"
 
     def __iter__(self) -> Iterator[Found]:
+        for merged in self._merged_equilibria():
+            for found in track(self.merged.expanded(merged), "Tied policies"):
+                self.budget -= 1
+                if self.budget < 0:
+                    raise OverBudget
+                yield found
+
+    def _merged_equilibria(self) -> Iterator[Found]:
         seen: set[Joints] = set()
 
         def fresh(found: list[Found], remember: bool) -> list[Found]:
