@@ -42,9 +42,9 @@ the same, that takes many more steps.
 
 ## A game on which the printed scheme fails
 
-In the one-state team game [[0, 1], [9/10, 19/20]] the only pure equilibrium is (0, 1). The first
+Two agents share the payoffs [[0, 1], [9/10, 19/20]], so (0, 1) alone is stable. The first
 agent's action 0 earns little while the second still mixes. Equation 6 never forgets that, so the
-action is not taken up again, however small the rate. Runs of 400 / rate steps, from uniform starts:
+action stays out of favour at any rate. Runs of 400 / rate steps, from uniform starts:
 
 {trap}
 """

@@ -45,9 +45,9 @@ Figures 2, 3, 4 and 6 have {counts} such cells. In each, 1/6 and 1/7 have change
 equilibria are not affected. Figures 2, 3 and 4 list the same 16 policies, so the paper also
 disagrees with itself, and the model agrees with Figure 4.
 
-No model that fits the text gives Figure 2. Rewards come only from s1, so a payoff is the share of
-time in s1, which the action in s0 sets, times the reward of the action in s1: the matrix has rank
-one. The printed one does not: 0.2857 x 0.0833 is not 0.1667 x 0.1429.
+Figure 2 cannot be right under any reading of the text. Rewards come only from s1, so a payoff is
+the share of time in s1, which the action in s0 sets, times the reward of the action in s1: the
+matrix has rank one. The printed one does not: 0.2857 x 0.0833 is not 0.1667 x 0.1429.
 
 {table}
 

@@ -31,11 +31,11 @@ PAGE = """# Littman's soccer experiment
 `python -m reports littman` regenerates this page in about a minute.
 
 Each champion plays A and trains for a million steps, with exploration 0.2, a rate that decays from
-1 to 0.01, and discount 0.9. MR and MM use minimax-Q, QR and QQ use Q-learning; MR and QR train
-against a random player, MM and QQ against a learner of their own kind. A challenger is a Q-learner
-trained in the same way against the frozen champion. A test is 100,000 steps, each of which ends
-the game in a draw with probability 0.1. "Solved" is the policy that `markovgames solve soccer`
-finds.
+1 to 0.01, and discount 0.9. A champion's first letter is its algorithm, M for minimax-Q and Q for
+Q-learning, and the second is its sparring partner's, with R for random play. Its challenger learns
+by Q-learning while the champion's policy stays fixed. Matches last 100,000 steps, and after any
+step the game in progress is abandoned as a draw with probability 0.1. "Solved" is the policy that
+`markovgames solve soccer` finds.
 
 Our figures are the mean and the range over {seeds} seeds. "% won" is of the games that end in a
 goal, and leaves out a seed in which none does.

@@ -1,4 +1,4 @@
-"""Hypothesis strategies. They build valid games without filtering, and shrink to small ones.
+"""Hypothesis strategies. Every draw is a valid game, so none is discarded.
 
 Shared options: `min_states`, `max_states`, `min_agents`, `max_agents`, `min_actions`,
 `max_actions` (or `states`, `agents`, `actions` for both bounds at once), `max_policies`,

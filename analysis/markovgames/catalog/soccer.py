@@ -1,9 +1,8 @@
 """Littman's soccer (1994, section 6), with the details that the paper leaves open.
 
-A scores on the left and B on the right, through goals that lie outside the middle rows. The two
-moves are carried out in random order. A move into the other player is cancelled and gives that
-player the ball. A move into a wall, or into one's own goal, does nothing. A goal is worth 1, ends
-the step, and restarts play with random possession.
+A attacks the left goal and B the right one; both open off the middle rows. A coin decides whose
+move happens first. Whoever runs into the other stays put, and the other has the ball. Walls and
+one's own goal just block. Scoring pays 1, ends the step, and leads to a kick-off for either side.
 """
 
 import re

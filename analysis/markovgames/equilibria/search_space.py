@@ -1,7 +1,7 @@
 """What both search methods share: the game as rates, and the exact test of one policy.
 
-In an irreducible game a policy is an equilibrium exactly when no change in one state has a
-positive advantage under its relative values. A discounted game becomes irreducible by restarts.
+By Theorem 3 it is enough to test changes in one state, and the sign of each one's gain is that of
+its advantage under the relative values. The game must be irreducible, as restarts make it.
 """
 
 from __future__ import annotations

@@ -245,7 +245,7 @@ def verify(
 ) -> Verification:
     """Check a game, a file, or several games by name. The result is true if no claim is false.
 
-    A game that is not ergodic fails only if it claims to be.
+    Ergodicity is only reported, unless `[expect]` makes a claim about it.
 
     >>> verify("vrancx-game").passed
     True
