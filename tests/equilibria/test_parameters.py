@@ -186,6 +186,23 @@ def test_phase_diagram():
     assert "4 by 4 grid" in str(found)
 
 
+def test_phase_diagram_marks_where_the_game_is_not_defined():
+    game = choice_between(0, 1 / (p - q), parameters={"p": (0, 1), "q": (0, 1)})
+    found = mg.phase_diagram(game, grid=3)
+    for y, line in zip(found.y, found.cells, strict=True):
+        assert [found.phases[cell] is None for cell in line] == [x == y for x in found.x]
+
+
+def test_phase_diagram_does_not_call_a_refused_game_undefined():
+    """No method suits 2**50 policies of a reducible game, but the game is defined everywhere."""
+    rows = [[[int(target == state) for target in range(50)]] * 2 for state in range(50)]
+    game = mg.MarkovGame.from_arrays(
+        [[[p, q]]] * 50, rows, parameters={"p": (0, 1), "q": (0, 1)}, initial="s0"
+    )
+    with pytest.raises(mg.InputError, match="too many for a table"):
+        mg.phase_diagram(game, grid=2)
+
+
 def test_regions_need_one_parameter():
     for name in "vrancx-game", "extortion":
         with pytest.raises(mg.InputError, match="exactly one free parameter"):

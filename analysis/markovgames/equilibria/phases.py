@@ -48,10 +48,13 @@ def _line(game: MarkovGame, view: str, across: tuple[Fraction, ...], y: Fraction
 
     def phase(x: Fraction) -> Phase:
         try:
-            found = pure_equilibria(game.substitute({first: x, second: y}), view)
-        except (InputError, SeveralClassesError):
+            numeric = game.substitute({first: x, second: y})
+        except InputError:
             return None
-        return tuple(item.policy for item in found)
+        try:
+            return tuple(item.policy for item in pure_equilibria(numeric, view))
+        except SeveralClassesError:
+            return None
 
     return list(map(phase, across))
 
