@@ -135,9 +135,8 @@ def pure_equilibria(
     """All pure equilibria of a view, exactly, by the table or by a search that needs none.
 
     `limit` stops after that many. After `time_limit` seconds the result holds what was found,
-    and is not `complete`; a `KeyboardInterrupt` carries such a result as `found`.
-    `best`, "welfare" or an agent, keeps only the equilibria
-    with the highest sum of payoffs or payoff to that agent.
+    and is not `complete`; a `KeyboardInterrupt` carries such a result as `found`. `best`,
+    "welfare" or an agent, keeps only those with the highest sum of payoffs or payoff to that agent.
 
     >>> import markovgames as mg
     >>> [str(e.payoffs[0]) for e in pure_equilibria(mg.load("vrancx-mmdp"))]

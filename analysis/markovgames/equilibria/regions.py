@@ -111,7 +111,7 @@ def _contents(game: MarkovGame, view: str, method: str) -> Iterator[tuple[Interv
     turns = {end for own in stretches.values() for stretch in own for end in stretch[:2]}
     cut = cells(whole, special | {end for end in turns - set(whole[:2]) if end})
     return (
-        (cell, _content(game, view, method, stretches, cell))
+        (cell, _content(game, view, method, stretches, cell, chances, rewards))
         for cell in track(cut, "Regions", len(cut))
     )
 
@@ -122,8 +122,9 @@ def _content(
     method: str,
     stretches: Mapping[Joints, list[Interval]],
     cell: Interval,
+    chances: Sequence[RationalFunction],
+    rewards: Sequence[RationalFunction],
 ) -> Content:
-    chances, rewards = formulas(game)
     signs = {number: _sign_on(number, cell) for number in chances}
     vanishing = {number for number, own in signs.items() if own == 0}
     if None in signs.values() or any(_sign_on(reward, cell) is None for reward in rewards):
@@ -186,8 +187,7 @@ def regions(
     merged: list[tuple[Interval, Content]] = []
     for cell, content in _contents(game, view, method):
         if merged and merged[-1][1] == content:
-            before = merged.pop()[0]
-            cell = cell._replace(low=before.low, includes_low=before.includes_low)
+            cell = merged.pop()[0].through(cell)
         merged.append((cell, content))
     found = []
     for (low, high, from_low, to_high), (joints, remark) in merged:

@@ -32,6 +32,10 @@ class Interval(NamedTuple):
     includes_low: bool = False
     includes_high: bool = False
 
+    def through(self, following: Interval) -> Interval:
+        """From this interval's start to the end of the one that follows it."""
+        return following._replace(low=self.low, includes_low=self.includes_low)
+
     def meet(self, other: Interval) -> Interval | None:
         low, includes_low, high, includes_high = (
             self.low,
@@ -141,8 +145,7 @@ class Inequalities:
             for cell in cells(self.whole(parameter), roots):
                 if cell.includes_low or line(between(cell.low, cell.high)) > 0:
                     if held and held[-1].high == cell.low:
-                        before = held.pop()
-                        cell = cell._replace(low=before.low, includes_low=before.includes_low)
+                        cell = held.pop().through(cell)
                     held.append(cell)
             self._solved[inequality] = held
         return self._solved[inequality]

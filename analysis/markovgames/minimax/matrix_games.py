@@ -63,8 +63,7 @@ def minimax(matrix: Any, *, parameters: Mapping[Any, Any] | None = None) -> Mini
         return _result(solve_exact(entries, width), given.shape)
     from markovgames.minimax.symbolic import symbolic_cases
 
-    rows = [entries[first : first + width] for first in range(0, len(entries), width)]
-    (found, conditions), *rest = symbolic_cases(rows, symbols)
+    (found, conditions), *rest = symbolic_cases(entries, width, symbols)
     others = tuple(_result(own, given.shape, needed) for own, needed in rest)
     return _result(found, given.shape, conditions, others)
 

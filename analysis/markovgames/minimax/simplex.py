@@ -32,9 +32,13 @@ def _guided(entries: int) -> bool:
     return entries > (_PIVOT_IF_LOADED if f"{__package__}.kernel" in sys.modules else _PIVOT_UP_TO)
 
 
+def rows_of(entries: Sequence[Number], columns: int) -> list[Sequence[Number]]:
+    return [entries[first : first + columns] for first in range(0, len(entries), columns)]
+
+
 def solve_exact(entries: Sequence[Number], columns: int) -> Optimal:
     """The game with these rational entries, row after row. Rows maximise."""
-    rows = [entries[first : first + columns] for first in range(0, len(entries), columns)]
+    rows = rows_of(entries, columns)
     floors, ceilings = list(map(min, rows)), list(map(max, zip(*rows, strict=True)))
     if (value := max(floors)) == min(ceilings):
         return Optimal(value, {floors.index(value): ONE}, {ceilings.index(value): ONE})

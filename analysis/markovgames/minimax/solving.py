@@ -159,8 +159,7 @@ def _repeated(game: MarkovGame) -> Solution:
         return solution(solve_exact(entries, width))
     from markovgames.minimax.symbolic import symbolic_cases
 
-    rows = [entries[first : first + width] for first in range(0, len(entries), width)]
-    main, *others = (solution(*case) for case in symbolic_cases(rows, game.parameters))
+    main, *others = (solution(*case) for case in symbolic_cases(entries, width, game.parameters))
     return replace(main, others=tuple(others))
 
 

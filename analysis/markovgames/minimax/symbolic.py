@@ -13,7 +13,7 @@ from itertools import combinations, product
 from typing import TYPE_CHECKING
 
 from markovgames.limiting.inequalities import Inequalities, Interval, nonzero_denominators
-from markovgames.minimax.simplex import Optimal
+from markovgames.minimax.simplex import Optimal, rows_of
 from markovgames.model import limits
 from markovgames.model.numbers import ONE, Number, dot, public_relations, total
 from markovgames.model.rational_functions import Parameters, polynomial_parts
@@ -69,9 +69,10 @@ def _slacks(matrix: Matrix, found: Optimal) -> Iterator[Number]:
 
 
 def symbolic_cases(
-    matrix: Matrix, parameters: Parameters
+    entries: Sequence[Number], columns: int, parameters: Parameters
 ) -> list[tuple[Optimal, tuple[sympy.Basic, ...]]]:
-    """Solutions with their conditions, the widest supports first."""
+    """Solutions with their conditions, the widest supports first. Entries go row after row."""
+    matrix = rows_of(entries, columns)
     blocks = math.comb(len(matrix) + len(matrix[0]), len(matrix)) - 1
     advice = "give the parameters values with --set"
     limits.require_within(blocks, _BLOCKS, "square blocks in a symbolic matrix game", advice)

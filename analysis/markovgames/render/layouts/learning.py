@@ -121,7 +121,7 @@ def document(result: Learning, style: Style) -> Parts:
 
 
 def sheet(result: Learning, style: Style) -> Table:
-    game = result.game
+    game, told = result.game, method(result)
     header = ["run", *phrases.choice_names(game), "ending", *phrases.payoff_names(game), "regret"]
     header += [
         f"{what} of {agent}"
@@ -130,18 +130,14 @@ def sheet(result: Learning, style: Style) -> Table:
     ]
     rows = [
         [
-            *[
-                number,
-                *phrases.choice_cells(game, run.policy),
-                run.ending,
-                *run.payoffs,
-                run.regret,
-            ],
-            *[
-                *run.average_rewards,
-                *(run.standard_errors or [None] * len(game.agents)),
-                method(result),
-            ],
+            number,
+            *phrases.choice_cells(game, run.policy),
+            run.ending,
+            *run.payoffs,
+            run.regret,
+            *run.average_rewards,
+            *(run.standard_errors or [None] * len(game.agents)),
+            told,
         ]
         for number, run in enumerate(result.runs, 1)
     ]
