@@ -86,7 +86,7 @@ from .verification.claims import Verification as Verification
 from .verification.claims import verify as verify
 from .verification.families import Family as Family
 from .verification.generation import random_game as random_game
-from .zero_sum.solving import Solution as Solution
+from .zero_sum.solution import Solution as Solution
 from .zero_sum.solving import solve as solve
 
 __version__: str

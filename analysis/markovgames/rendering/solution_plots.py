@@ -6,7 +6,7 @@ from matplotlib.patches import Circle, Rectangle
 
 from markovgames.catalog.soccer import MOVES, Position, Soccer, goal_rows
 from markovgames.rendering.pictures import caption, colour
-from markovgames.zero_sum.solving import Solution
+from markovgames.zero_sum.solution import Solution
 
 _NAMED_STATES = 40
 

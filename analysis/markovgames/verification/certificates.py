@@ -35,7 +35,8 @@ from markovgames.verification.mixed_certificates import (
     strategy_texts,
     texts,
 )
-from markovgames.zero_sum.solving import Solution, solve
+from markovgames.zero_sum.solution import Solution
+from markovgames.zero_sum.solving import solve
 
 
 def _equations(game: MarkovGame, found: Earnings | Optimum) -> dict[str, list[str]]:

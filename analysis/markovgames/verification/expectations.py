@@ -36,7 +36,8 @@ from markovgames.games.game import MarkovGame
 from markovgames.games.policies import Mixture, mixed_steps, parse_mixture, pure_joints
 from markovgames.mdp.best_responses import equilibrium_values
 from markovgames.verification.ranges import Finding, Point
-from markovgames.zero_sum.solving import Solution, solve
+from markovgames.zero_sum.solution import Solution
+from markovgames.zero_sum.solving import solve
 
 if TYPE_CHECKING:
     import sympy

@@ -9,37 +9,24 @@ from typing import TYPE_CHECKING
 from flint import fmpq
 
 from markovgames import limits
-from markovgames.algebra.enclosures import Enclosure
-from markovgames.algebra.numbers import rational
 from markovgames.chains.ergodicity import obstacle_to_theorem3
-from markovgames.errors import (
-    InputError,
-    TooLargeError,
-    listed,
-    require_at_least,
-    require_choice,
-)
+from markovgames.errors import InputError, TooLargeError, listed, require_at_least, require_choice
 from markovgames.games.competition import competition_fault
 from markovgames.games.game import MarkovGame
-from markovgames.games.near_limits import limit_values
 from markovgames.games.outcomes import Outcome
-from markovgames.games.policies import (
-    Mixture,
-    as_mixture,
-)
+from markovgames.games.policies import as_mixture
 from markovgames.mdp.accuracy import Accuracy
-from markovgames.mdp.exact_cost import is_affordable, needs_bounds
 from markovgames.mdp.policy_iteration import optimum
 from markovgames.normal_form.matrix_games import Optimal, solve_exact
-from markovgames.zero_sum.bracketing import bracketed
-from markovgames.zero_sum.solution import Solution as Solution
+from markovgames.zero_sum.iterated_solution import bounded_solution, by_agent, iterated_solution
+from markovgames.zero_sum.near_optimum import optimum_near_limit
+from markovgames.zero_sum.solution import Solution
 from markovgames.zero_sum.stages import Bracket, Stages
 
 if TYPE_CHECKING:
     import sympy
 
 METHODS = ("auto", "value-iteration")
-_GUARD_PLACES = 25  # computed beyond the decimals asked for, where their rounding is in doubt
 
 
 def solve(
@@ -97,7 +84,7 @@ def solve(
             "for a general-sum game, use `equilibria`"
         )
     if game.approach and method == "auto":
-        return _near_the_limit(game)
+        return optimum_near_limit(game)
     repeated = len(game.states) == 1 and all(
         outcome.to == game.outcomes[0][0].to for outcome in game.distinct_outcomes
     )
@@ -107,7 +94,7 @@ def solve(
         game.require_numeric("value iteration")
     if game.parameters:
         return _piecewise(game)
-    if method == "auto" and not exact and (found := _bounded(game, accuracy, decimals)):
+    if method == "auto" and not exact and (found := bounded_solution(game, accuracy, decimals)):
         return found
     if game.is_team and method == "auto":
         actions, values, potential, _ = optimum(game.outcomes, 0, game.criterion)
@@ -117,45 +104,9 @@ def solve(
         if method != "auto":
             raise InputError(obstacle)
         return _undiscounted(game, obstacle)
-    return _algebraic(game) if exact else _iterated(game, accuracy, decimals, method == "auto")
-
-
-def _near_the_limit(game: MarkovGame) -> Solution:
-    """The term of lowest order puts formulas in order, so policy iteration runs as it is."""
-    if not game.is_team:
-        raise InputError(
-            f"solve takes only an MDP or team game {game.approach}; leave out --near for the value "
-            "as a formula, or use --discount none for the limit of the values per step"
-        )
-    if game.free_parameters:
-        raise InputError(
-            f"{game.approach}, solve needs a value for {game.free_parameters[0].name}; give it one "
-            "with --set, or use `equilibria` for the conditions under which each policy is optimal"
-        )
-    actions, values, _, _ = optimum(game.outcomes, 0, game.criterion)
-    values = limit_values(game, 0, values)
-    return Solution(
-        game, "policy iteration", None, Bracket([], as_mixture(game, actions), values, values)
+    return (
+        _algebraic(game) if exact else iterated_solution(game, accuracy, decimals, method == "auto")
     )
-
-
-def _bounded(game: MarkovGame, accuracy: Accuracy, decimals: int | None) -> Solution | None:
-    """Bounds for a game that is too large for the methods in rationals; otherwise None."""
-    if not needs_bounds(game):
-        return None
-    entries = len(game.floats.chances)
-    if not game.is_team and entries < limits.ARRAYS_FROM:
-        return None
-    from markovgames.zero_sum.large_solution import solved_in_floats
-
-    if isinstance(found := solved_in_floats(game, accuracy), Solution):
-        return found
-    if entries <= limits.RATIONAL_ENTRIES and not game.criterion.has_gain:
-        with suppress(TooLargeError):
-            return _iterated(game, accuracy, decimals, True)
-    if is_affordable(game, limits.FALLBACK_SECONDS):
-        return None
-    raise found
 
 
 def _obstacle(game: MarkovGame) -> str | None:
@@ -183,7 +134,7 @@ def _algebraic(game: MarkovGame) -> Solution:
     from markovgames.zero_sum.exact_values import algebraic_solution
 
     with suppress(TooLargeError):
-        if (found := _iterated(game, Accuracy.of(None), None, True, insists=True)).exact:
+        if (found := iterated_solution(game, Accuracy.of(None), None, True, insists=True)).exact:
             return found
     advice = "leave out --exact for proven bounds, which --decimals N makes as narrow as you like"
     return Solution(game, "the table of pure policies", None, algebraic_solution(game, advice))
@@ -218,11 +169,6 @@ def _piecewise(game: MarkovGame) -> Solution:
     return replace(cases[0], others=tuple(cases[1:]))
 
 
-def _by_agent(game: MarkovGame, strategies: Mixture) -> Mixture:
-    """A team's stage strategies are over joint actions, and pure."""
-    return as_mixture(game, [min(x) for x, _ in strategies]) if game.is_team else strategies
-
-
 def _repeated(game: MarkovGame) -> Solution:
     """One state that the actions cannot change: a matrix game."""
     stages, (outcomes,) = Stages.of(game), game.outcomes
@@ -231,7 +177,7 @@ def _repeated(game: MarkovGame) -> Solution:
     def solution(found: Optimal, conditions: tuple[sympy.Basic, ...] = ()) -> Solution:
         step = Outcome(outcomes[0].to, (found.value,))
         (((value,), (potential,)),) = game.criterion.evaluate([step], [0])
-        proof = Bracket([potential], _by_agent(game, [found[1:]]), [value], [value])
+        proof = Bracket([potential], by_agent(game, [found[1:]]), [value], [value])
         return Solution(game, "linear programming", None, proof, conditions)
 
     if not game.parameters:
@@ -240,38 +186,3 @@ def _repeated(game: MarkovGame) -> Solution:
 
     main, *others = (solution(*case) for case in symbolic_cases(entries, width, game.parameters))
     return replace(main, others=tuple(others))
-
-
-def _iterated(
-    game: MarkovGame, accuracy: Accuracy, decimals: int | None, newton: bool, insists: bool = False
-) -> Solution:
-    tolerance, places = accuracy.tolerance, accuracy.places
-
-    def may_evaluate() -> bool:
-        return insists or is_affordable(game)
-
-    def fixes_digits(found: Bracket) -> bool:
-        values = found.enclosures()
-        if game.start:
-            values.append(Enclosure(*map(rational, found.from_start(game.start))))
-        return found.width <= tolerance / 2 and all(
-            (value.fixes(places) or value.fixes(places + 1))
-            and (decimals is None or value.fixes(decimals))
-            for value in values
-        )
-
-    # Bounds of this width fix `places` decimals or one more, whatever the value is.
-    width = fmpq(1, 4 * 10 ** (places + 1))
-    proof = bracketed(Stages.of(game), width, newton, fixes_digits, may_evaluate)
-    if proof.width and not fixes_digits(proof):
-        proof = bracketed(
-            Stages.of(game), width / 10**_GUARD_PLACES, newton, fixes_digits, may_evaluate
-        )
-    name = "value iteration" if game.is_team else "Shapley's iteration"
-    proof = proof._replace(strategies=_by_agent(game, proof.strategies))
-    return Solution(
-        game,
-        f"{name} with Newton steps" if newton else name,
-        places if proof.width else None,
-        proof,
-    )
