@@ -3,6 +3,7 @@
 import json
 import pickle
 import random
+from dataclasses import replace
 from fractions import Fraction
 
 import numpy as np
@@ -14,6 +15,8 @@ import markovgames as mg
 from markovgames.algebra.real_roots import real_roots
 from markovgames.algebra.root_isolation import roots_between
 from markovgames.algebra.sympy_roots import root_of
+from markovgames.zero_sum.pieces import Zeros, piecewise, relations
+from markovgames.zero_sum.value_equations import ValueEquations
 
 d = sympy.Symbol("d")
 FORMATS = "text", "markdown", "latex", "csv", "json", "html"
@@ -238,14 +241,92 @@ def test_a_point_at_which_a_formula_has_no_meaning_is_solved_by_itself():
     assert [len(case.conditions) for case in (solution, *solution.others)] == [1, 2, 1]
 
 
-def test_a_formula_of_high_degree_is_refused():
-    game = random_game(0, 4, d, reach=4)
-    paid = np.array([[9, 0], [0, 8]])
+def mixing_game(states, actions=2, **options):
+    """Both agents mix in most states, for most values of the parameter."""
+    rng = random.Random(0)
+    shape = states, actions, actions
+    paid = np.array(rng.choices(range(5), k=np.prod(shape)), object).reshape(shape)
+    paid += 6 * np.eye(actions, dtype=int)
+    moves = np.array([Fraction(rng.randint(1, 4)) for _ in range(paid.size * states)])
+    moves = moves.reshape(*shape, states)
+    if options["discount"] != d:
+        paid[0, 0, 0] = 10 * d
+    return mg.MarkovGame.from_arrays(
+        [np.array([own, -own]) for own in paid],
+        moves / moves.sum(axis=-1, keepdims=True),
+        parameters={"d": (0, 1)},
+        **options,
+    )
+
+
+def assert_equations_hold(solution):
+    """The printed equations and strategies, with the values of Shapley's iteration put in."""
+    data = json.loads(mg.render(solution, "json"))
+    cases = zip([solution, *solution.others], [data, *data["others"]], strict=True)
+    for case, printed in (pair for pair in cases if pair[0].equations):
+        low = max([0, *(near(c.rhs) for c in case.conditions if ">" in c.rel_op)])
+        high = min([1, *(near(c.rhs) for c in case.conditions if "<" in c.rel_op)])
+        for share in Fraction(1, 10**4), Fraction(1, 2), 1 - Fraction(1, 10**4):
+            point = (low + share * (high - low)).limit_denominator(10**9)
+            game = solution.game.substitute(d=point)
+            reference = mg.solve(game, tolerance="1e-40")
+            known = {"d": point, "g": reference.value or 0}
+            for row, state in enumerate(game.states, 1):
+                known[f"v_{row}"] = reference.values[state]
+                known[f"h_{row}"] = (reference.relative_values or reference.values)[state]
+            if reference.relative_values:
+                assert known["h_1"] == 0
+            for equation in map(sympy.sympify, printed["equations"]):
+                assert abs((equation.lhs - equation.rhs).subs(known)) < 1e-30
+            policy = {
+                state: [
+                    {a: Fraction(str(sympy.sympify(p).subs(known))) for a, p in mix.items()}
+                    for mix in profile
+                ]
+                for state, profile in printed["strategies"].items()
+            }
+            assert mg.exploitability(game, policy).value < 1e-30
+
+
+def test_four_states_in_which_both_agents_mix():
+    solution = mg.solve(mixing_game(4, discount=d))
+    assert all(0 < len(case.equations) == 4 for case in (solution, *solution.others))
+    assert_equations_hold(solution)
+    assert len(mg.render(solution)) < 10_000
+
+
+@pytest.mark.parametrize("discount", ["1/2", None])
+def test_equations_end_where_a_state_stops_mixing(discount):
+    solution = mg.solve(mixing_game(3, discount=discount, initial=[0.5, 0.5, 0]))
+    assert solution.others[-1].equations
+    assert not solution.equations
+    assert_equations_hold(solution)
+    case, point = pickle.loads(pickle.dumps(solution.others[-1])), Fraction(9, 10)
+    assert case.value.free_symbols == {d}
+    assert_agrees(case, solution.game.substitute(d=point), point)
+
+
+def test_equations_for_states_that_are_alike():
+    """Equal values make conditions vanish along a whole piece."""
+    paid = [np.array(own, object) for own in ([[3, 0], [1, 10 * d]], [[4, 1], [0, 2]])]
+    paid += [paid[1], np.array([[1], [1]], object), np.array([[2]], object)]
+    reached = [[1, 2, 3, 4], [0, 1, 4, 2], [0, 2, 4, 1], [1, 2], [4]]
     moves = [
-        [[[game.transition(s, (a, b))[t] for t in game.states] for b in "01"] for a in "01"]
-        for s in game.states
+        np.eye(5, dtype=int)[to].reshape(*own.shape, 5)
+        for own, to in zip(paid, reached, strict=True)
     ]
-    rewards = [[paid + state, -paid - state] for state in range(4)]
-    mixing = mg.MarkovGame.from_arrays(rewards, moves, discount=d, parameters={"d": (0, 1)})
+    rewards = [np.array([own, -own]) for own in paid]
+    game = mg.MarkovGame.from_arrays(rewards, moves, discount="1/2", parameters={"d": (0, 1)})
+    zeros = Zeros(game.parameters)
+    pieces = piecewise(game, zeros, ValueEquations(game, zeros).near, None)
+    first, *others = (
+        mg.Solution(game, "", None, proof, relations(stretch, game.parameters))
+        for stretch, proof in pieces
+    )
+    assert others
+    assert_equations_hold(replace(first, others=tuple(others)))
+
+
+def test_a_formula_of_high_degree_with_larger_states_is_refused():
     with pytest.raises(mg.TooLargeError, match="--set"):
-        mg.solve(mixing)
+        mg.solve(mixing_game(2, actions=3, discount=d))

@@ -27,8 +27,8 @@ if TYPE_CHECKING:
     import sympy
 
 _NEEDS_A_POINT = (
-    "this value is a formula with a root in it, which can be compared with another only at a "
-    "given value of the parameter; use --set"
+    "this value is a formula with a root or an unknown in it, which can be compared with another "
+    "only at a given value of the parameter; use --set"
 )
 
 
@@ -60,7 +60,7 @@ class Surd(FieldElement):
         return Surd(rational, factor, radicand, self.over)
 
     def _parts(self, other: Operand) -> tuple[Number, Number, Number]:
-        if isinstance(other, PolynomialRoot):
+        if isinstance(other, Incomparable):
             raise InputError(_NEEDS_A_POINT)
         if not isinstance(other, Surd):
             return ONE * other, ZERO, self.radicand
@@ -144,11 +144,8 @@ def lowered(number: Number) -> Number:
     return number.rational if isinstance(number, Surd) and number.factor == 0 else number
 
 
-class PolynomialRoot(FieldElement):
-    """Real root number `index`, from 0 upwards, of a polynomial in a parameter and an unknown."""
-
-    def __init__(self, polynomial: fmpz_mpoly, index: int, over: Parameters) -> None:
-        self.terms, self.index, self.over = polynomial.to_dict(), index, over
+class Incomparable(FieldElement):
+    """A function of a parameter that can be shown, but that has no arithmetic here."""
 
     def __add__(self, other: Operand) -> NoReturn:
         raise InputError(_NEEDS_A_POINT)
@@ -161,6 +158,16 @@ class PolynomialRoot(FieldElement):
 
     def is_positive(self) -> NoReturn:
         raise InputError(_NEEDS_A_POINT)
+
+    def __repr__(self) -> str:
+        return self.formula(str, False)
+
+
+class PolynomialRoot(Incomparable):
+    """Real root number `index`, from 0 upwards, of a polynomial in a parameter and an unknown."""
+
+    def __init__(self, polynomial: fmpz_mpoly, index: int, over: Parameters) -> None:
+        self.terms, self.index, self.over = polynomial.to_dict(), index, over
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, PolynomialRoot):
@@ -181,9 +188,6 @@ class PolynomialRoot(FieldElement):
         if latex:
             return f"\\mathrm{{root}}_{{{self.index + 1}}}({polynomial})"
         return f"root_of({polynomial}, {self._unknown}, {self.index})"
-
-    def __repr__(self) -> str:
-        return self.formula(str, False)
 
     def to_sympy(self) -> sympy.Expr:
         import sympy

@@ -1,8 +1,17 @@
-"""sympy's `CRootOf` takes no parameters, so this stands in for it. Importing it loads sympy."""
+"""Roots that depend on a parameter, which sympy's `CRootOf` cannot. Importing this loads sympy."""
 
 from __future__ import annotations
 
+from typing import TYPE_CHECKING
+
 import sympy
+from flint import fmpq
+from sympy.printing.printer import Printer
+
+from markovgames.algebra.numbers import public
+
+if TYPE_CHECKING:
+    from markovgames.algebra.implicit_formulas import Unknowns
 
 
 class root_of(sympy.Function):  # type: ignore[misc]
@@ -30,3 +39,47 @@ class root_of(sympy.Function):  # type: ignore[misc]
     @property
     def free_symbols(self) -> set[sympy.Symbol]:
         return set(self.args[0].free_symbols) - {self.args[1]}
+
+
+class Unknown(sympy.AtomicExpr):  # type: ignore[misc]
+    """One of some `Unknowns`, in a form that can be an argument in a sympy expression."""
+
+    is_commutative = True
+
+    def __init__(self, unknowns: Unknowns, index: int) -> None:
+        self.unknowns, self.index = unknowns, index
+        self.symbol = sympy.Symbol(unknowns.over[1 + index].name)
+
+    def __new__(cls, *_: object) -> Unknown:
+        made: Unknown = super().__new__(cls)
+        return made
+
+    def __reduce_ex__(self, protocol: object) -> tuple[object, ...]:
+        return Unknown, (self.unknowns, self.index)
+
+    def _hashable_content(self) -> tuple[int, int]:
+        return id(self.unknowns), self.index
+
+    def _sympystr(self, printer: Printer) -> str:
+        return str(self.symbol)
+
+
+class unknown_at(sympy.Function):  # type: ignore[misc]
+    """An unknown of some equations at a value of their parameter, which prints as v_1(d).
+
+    It turns into a number once the parameter has a rational value.
+    """
+
+    @classmethod
+    def eval(cls, unknown: Unknown, parameter: sympy.Expr) -> sympy.Expr | None:
+        if not (parameter.is_Rational or parameter.is_Float):
+            return None
+        point = sympy.Rational(str(parameter))
+        return sympy.sympify(public(unknown.unknowns.at(fmpq(point.p, point.q))[unknown.index]))
+
+    def _sympystr(self, printer: Printer) -> str:
+        return f"{self.args[0].symbol}({printer.doprint(self.args[1])})"
+
+    def _latex(self, printer: Printer, exp: str | None = None) -> str:
+        applied = f"{sympy.latex(self.args[0].symbol)}({printer.doprint(self.args[1])})"
+        return applied if exp is None else f"{applied}^{{{exp}}}"

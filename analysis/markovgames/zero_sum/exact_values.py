@@ -42,17 +42,21 @@ def sought_starts(game: MarkovGame, stages: Stages) -> list[Start]:
     return [*starts, game.start] if game.start and len(game.start) > 1 else starts
 
 
+def absorbed_value(stages: Stages, state: int) -> Number:
+    (outcome,) = stages.outcomes[state]
+    alone = outcome._replace(to={0: outcome.to[state]} if outcome.to else {})
+    return stages.criterion.evaluate([alone], [0])[0].values[0]
+
+
 def only_values(game: MarkovGame, stages: Stages, found: Sequence[Number]) -> Bracket:
     """The values of all states, given those of the `sought_starts`."""
-    remaining, values = iter(found), []
-    for state, (outcome, *_) in enumerate(stages.outcomes):
-        if is_absorbing(stages, state):
-            alone = outcome._replace(to={0: outcome.to[state]} if outcome.to else {})
-            values += stages.criterion.evaluate([alone], [0])[0].values
-        else:
-            values.append(next(remaining))
-    started = [(game.start, value) for value in remaining if game.start]
-    return Bracket([], [], values, values, *started)
+    remaining = iter(found)
+    values = [
+        absorbed_value(stages, state) if is_absorbing(stages, state) else next(remaining)
+        for state in range(len(stages.shapes))
+    ]
+    started = next(((game.start, value) for value in remaining if game.start), None)
+    return Bracket([], [], values, values, started)
 
 
 def _roots(tables: list[Table], advice: str) -> Vector:
@@ -100,13 +104,13 @@ def _marginals(stages: Stages, pencil: Pencil, root: TableRoot) -> Mixture:
     """What the table's optimal strategies play in each state. It is only a guess."""
     mixture: list[list[Strategy]] = [[{0: ONE}, {0: ONE}] for _ in stages.shapes]
     for agent, block in enumerate(root.blocks):
-        policies = pure_policies(stages, agent)
+        policies = pure_policies(stages.shapes, agent)
         weights = {
             policies[index]: in_field(root.value, fmpq_poly(univariate(weight, 1)))
             for index, weight in pencil.guarantee(block, agent).weights.items()
         }
         scale = total(weights.values())
-        for place, state in enumerate(choosing_states(stages)):
+        for place, state in enumerate(choosing_states(stages.shapes)):
             sums = {
                 action: total(w for policy, w in weights.items() if policy[place] == action)
                 for action in range(stages.shapes[state][agent])

@@ -24,6 +24,8 @@ from markovgames.games.assumptions import domain
 from markovgames.games.game import MarkovGame
 from markovgames.zero_sum.stages import Bracket
 
+ADVICE = "give the parameter a value with --set"
+
 
 class Local(NamedTuple):
     """Formulas that are proved from one point as far as the nearest `cuts` and `gaps`.

@@ -71,6 +71,11 @@ class Solution(Displayed):
             for relation in self.relations
         )
 
+    @cached_property
+    def equations(self) -> tuple[sympy.Basic, ...]:
+        """The equations that define unknowns such as v_1(d), if the formulas hold any."""
+        return public_relations(self.proof.equations)
+
     @property
     def exact(self) -> bool:
         return self.places is None
@@ -129,6 +134,7 @@ class Solution(Displayed):
             raise InputError("this solution has values, but no strategies")
         if game.is_team:  # its strategies are pure
             return self.strategies, public(proof.width)
+        game.require_numeric("rounding the strategies")
         short = [[_rounded(own, places) for own in pair] for pair in proof.strategies]
         guaranteed = Stages.of(game).bracket(proof.potential, short)
         loss = max(proof.high[0] - guaranteed.low[0], guaranteed.high[0] - proof.low[0])

@@ -10,6 +10,7 @@ from markovgames.algebra.algebraic_functions import lifted, lowered
 from markovgames.algebra.enclosures import Enclosure
 from markovgames.algebra.fields import Number, Vector, total
 from markovgames.algebra.numbers import rational
+from markovgames.algebra.relations import Relation
 from markovgames.games.criteria.criterion import Criterion
 from markovgames.games.game import MarkovGame
 from markovgames.games.outcomes import Outcome
@@ -21,6 +22,7 @@ class Bracket(NamedTuple):
 
     Values that were proved from the table of pure policies may have no potential or strategies.
     They need not be of a kind that can be added, so `started` has a start with its own value.
+    Formulas in a parameter may hold unknowns, which the `equations` define.
     """
 
     potential: Vector
@@ -28,6 +30,7 @@ class Bracket(NamedTuple):
     low: Vector
     high: Vector
     started: tuple[Mapping[int, Number], Number] | None = None
+    equations: tuple[Relation, ...] = ()
 
     @property
     def width(self) -> Number:

@@ -16,8 +16,8 @@ from markovgames import limits
 from markovgames.algebra.fields import ONE, ZERO, Vector, cleared_rationals, sign
 from markovgames.algebra.linear_systems import solve_linear
 from markovgames.algebra.parameters import Parameter
+from markovgames.algebra.pencils import lowest_order
 from markovgames.algebra.pivoting import Tableau
-from markovgames.algebra.polynomials import univariate
 from markovgames.algebra.rational_functions import polynomial_parts, quotient
 from markovgames.algebra.real_roots import Root
 from markovgames.algebra.root_isolation import roots_between
@@ -68,13 +68,6 @@ def line_at(polynomial: fmpz_mpoly, t: fmpq) -> fmpz_poly:
     for (k, power), coefficient in polynomial.terms():
         coefficients[power] += coefficient * powers[k]
     return fmpz_poly(coefficients)
-
-
-def _lowest_order(polynomial: fmpz_mpoly) -> fmpz_poly:
-    """The coefficient of the lowest power of t, which has the polynomial's sign for small t."""
-    order = min(powers[0] for powers in polynomial.monoms())
-    terms = {powers: c for powers, c in polynomial.terms() if powers[0] == order}
-    return univariate(PLANE.from_dict(terms), 1)
 
 
 class _Numeric:
@@ -146,7 +139,7 @@ class Pencil:
     @classmethod
     def near_zero(cls, table: Table, advice: str) -> Pencil:
         """For a table without t, or one whose D has been scaled by anything, as t falls to 0."""
-        turn = -sign(fmpq(_lowest_order(table[0][0].derivative(1))[0]))
+        turn = -sign(fmpq(lowest_order(table[0][0].derivative(1), 0)[0]))
         return cls([[entry * turn for entry in row] for row in table], advice)
 
     def at(self, t: fmpq) -> Pencil:
@@ -197,7 +190,8 @@ def _equalising(lines: dict[int, list[fmpz_mpoly]], replies: Iterable[int]) -> G
 
 def _first_doubt(guarantee: Guarantee, start: fmpq, end: fmpq) -> Root | None:
     """How far a guarantee holds from `start` towards `end`, for all small enough t."""
-    lines = {str(line): line for line in map(_lowest_order, guarantee.conditions())}.values()
+    leading = (lowest_order(part, 0) for part in guarantee.conditions())  # its sign for small t
+    lines = {str(line): line for line in leading}.values()
     if {sign(line(start)) for line in lines} not in ({1}, {-1}):
         return None
     roots = [root for line in lines for root in roots_between(line, *sorted([start, end]))]

@@ -21,14 +21,16 @@ from markovgames.algebra.fields import Number, Vector
 from markovgames.algebra.polynomials import irreducible_factors, univariate
 from markovgames.algebra.real_roots import Root
 from markovgames.algebra.root_isolation import roots_between
+from markovgames.errors import TooLargeError
 from markovgames.execution.progress import pulse
 from markovgames.games.game import MarkovGame
 from markovgames.games.policies import as_mixture, pure_steps
 from markovgames.mdp.policy_iteration import optimum
 from markovgames.zero_sum.exact_values import only_values, optimal_block, sought_starts
-from markovgames.zero_sum.pieces import Local, Piece, Zeros, piecewise
+from markovgames.zero_sum.pieces import ADVICE, Local, Piece, Zeros, piecewise
 from markovgames.zero_sum.stages import Bracket, Stages
 from markovgames.zero_sum.table_roots import Pencil, line_at
+from markovgames.zero_sum.value_equations import ValueEquations, has_linear_conditions
 from markovgames.zero_sum.value_table import (
     PLANE,
     Table,
@@ -37,7 +39,7 @@ from markovgames.zero_sum.value_table import (
     require_small,
 )
 
-ADVICE = "give the parameter a value with --set"
+_READABLE_DEGREE = 4  # past this, a polynomial fills pages, and equations are given if they can be
 
 
 class _Curve(NamedTuple):
@@ -65,8 +67,8 @@ class _Curve(NamedTuple):
 class _Value:
     """The value from one start, along the parameter."""
 
-    def __init__(self, table: Table, zeros: Zeros) -> None:
-        self.pencil, self.zeros = Pencil(table, ADVICE), zeros
+    def __init__(self, table: Table, zeros: Zeros, degree: int) -> None:
+        self.pencil, self.zeros, self.degree = Pencil(table, ADVICE), zeros, degree
         self.curves: list[_Curve] = []
         self.divisor = univariate(-table[0][0].derivative(1), 0)
 
@@ -86,7 +88,7 @@ class _Value:
     def _curve(self, point: fmpq, orientation: int) -> _Curve | None:
         value, blocks = self.pencil.at(point).root()
         what = "pure policies that an agent mixes, in a game whose value is sought as a formula,"
-        limits.require_within(max(len(b.rows) for b in blocks), limits.FORMULA_DEGREE, what, ADVICE)
+        limits.require_within(max(len(b.rows) for b in blocks), self.degree, what, ADVICE)
         guarantees = [self.pencil.guarantee(block, agent) for agent, block in enumerate(blocks)]
         tight = guarantees[0].margins[blocks[0].columns[0]]
         factors = [factor for factor, _ in irreducible_factors(tight)[1] if factor.degrees()[1]]
@@ -157,12 +159,14 @@ def _opponents(game: MarkovGame, zeros: Zeros) -> Callable[[fmpq], Local | None]
         tables = [gain_table(stages)]
     else:
         tables = discounted_tables(stages, sought_starts(game, stages))
-    values = [_Value(table, zeros) for table in tables]
+    equations = ValueEquations(game, zeros) if has_linear_conditions(stages) else None
+    degree = _READABLE_DEGREE if equations else limits.FORMULA_DEGREE
+    values = [_Value(table, zeros, degree) for table in tables]
     is_small = all(
         math.comb(sum(shape), shape[0]) <= limits.SQUARE_BLOCKS for shape in stages.shapes
     )
 
-    def near(point: fmpq) -> Local | None:
+    def formulas_near(point: fmpq) -> Local | None:
         found: Vector = []
         cuts: set[Root] = set()
         gaps: set[Root] = set()
@@ -182,6 +186,16 @@ def _opponents(game: MarkovGame, zeros: Zeros) -> Callable[[fmpq], Local | None]
                 proof, slacks = solved
                 cuts |= zeros.sign_changes(slacks)
         return Local(proof, cuts, gaps | zeros.poles(_numbers(proof)))
+
+    def near(point: fmpq) -> Local | None:
+        if equations and equations.already_covers(point):
+            return equations.near(point)
+        try:
+            return formulas_near(point)
+        except TooLargeError:
+            if equations is None:
+                raise
+            return equations.near(point)
 
     return near
 

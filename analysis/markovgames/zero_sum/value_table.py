@@ -29,8 +29,9 @@ T, Z = PLANE.gens()
 Table: TypeAlias = list[list[fmpz_mpoly]]  # N - z D, with a row per policy of the first agent
 Start: TypeAlias = Mapping[int, Number]
 
-_REWARD, _UNIT = -1, -2  # the two right-hand sides of an equation; N is of one, D of the other
-_Equation: TypeAlias = dict[int, Number]
+REWARD, UNIT = -1, -2  # the two right-hand sides of an equation; N is of one, D of the other
+Equation: TypeAlias = dict[int, Number]  # the coefficient of each state's unknown, and those sides
+Shapes: TypeAlias = Sequence[tuple[int, ...]]
 _LINE = (Parameter("t"),)
 
 
@@ -49,20 +50,20 @@ def require_small(stages: Stages, advice: str) -> None:
     limits.require_within(len(moving), limits.MOVING_STATES, what, advice)
 
 
-def choosing_states(stages: Stages) -> list[int]:
-    return [state for state, row in enumerate(stages.outcomes) if len(row) > 1]
+def choosing_states(shapes: Shapes) -> list[int]:
+    return [state for state, shape in enumerate(shapes) if math.prod(shape) > 1]
 
 
-def pure_policies(stages: Stages, agent: int) -> list[tuple[int, ...]]:
+def pure_policies(shapes: Shapes, agent: int) -> list[tuple[int, ...]]:
     """An agent's actions in the `choosing_states`, in the order of a table's rows or columns."""
-    return list(product(*(range(stages.shapes[s][agent]) for s in choosing_states(stages))))
+    return list(product(*(range(shapes[state][agent]) for state in choosing_states(shapes))))
 
 
 def discounted_tables(stages: Stages, starts: Sequence[Start]) -> list[Table]:
     """One table per start, for the discounted sum. t is the game's parameter, if it has one."""
     weight = stages.criterion.weight
 
-    def equation(state: int, outcome: Outcome) -> _Equation:
+    def equation(state: int, outcome: Outcome) -> Equation:
         unit = 1 - weight * total(outcome.to.values())  # the reward that is worth 1 everywhere
         return _equation(state, outcome.to, weight, outcome.reward[0], unit)
 
@@ -83,7 +84,7 @@ def patient_tables(stages: Stages, starts: Sequence[Start]) -> list[Table]:
 def gain_table(stages: Stages) -> Table:
     """For an irreducible game: the reward over the time of a cycle from state 0 back to it."""
 
-    def equation(state: int, outcome: Outcome) -> _Equation:
+    def equation(state: int, outcome: Outcome) -> Equation:
         onward = {target: chance for target, chance in outcome.to.items() if target}
         return _equation(state, onward, ONE, outcome.reward[0], ONE)
 
@@ -91,28 +92,38 @@ def gain_table(stages: Stages) -> Table:
     return _tables(stages, rows, [{0: ONE}])[0]
 
 
-def _equation(state: int, to: Start, weight: Number, reward: Number, unit: Number) -> _Equation:
+def _equation(state: int, to: Start, weight: Number, reward: Number, unit: Number) -> Equation:
     equation = {target: -weight * chance for target, chance in to.items()}
     equation[state] = 1 + equation.get(state, ZERO)
-    return equation | {_REWARD: reward, _UNIT: unit}
+    return equation | {REWARD: reward, UNIT: unit}
 
 
-def _tables(stages: Stages, rows: list[list[_Equation]], starts: Sequence[Start]) -> list[Table]:
-    choosing = choosing_states(stages)
-    borders = [[{state: -chance for state, chance in start.items()}] for start in starts]
-    _eliminate_choiceless(stages, rows, borders)
-    columns = [*choosing, _REWARD, _UNIT]
+def _tables(stages: Stages, rows: list[list[Equation]], starts: Sequence[Start]) -> list[Table]:
+    borders = [{state: -chance for state, chance in start.items()} for start in starts]
+    return bordered_tables(stages.shapes, rows, borders)
+
+
+def bordered_tables(
+    shapes: Shapes, rows: list[list[Equation]], last_rows: Sequence[Equation]
+) -> list[Table]:
+    """For each last row, the determinants that it gives with one equation of every state.
+
+    `rows` has a state's equations in the order of its joint actions, and is used up.
+    """
+    choosing, borders = choosing_states(shapes), [[row] for row in last_rows]
+    _eliminate_choiceless(rows, borders)
+    columns = [*choosing, REWARD, UNIT]
     groups = [_polynomials(group, columns) for group in [*(rows[s] for s in choosing), *borders]]
     leaves = _determinants(groups, len(choosing), PLANE.constant(1))
-    plays = product(*(product(*map(range, stages.shapes[state])) for state in choosing))
+    plays = product(*(product(*map(range, shapes[state])) for state in choosing))
     count = math.prod(len(rows[state]) for state in choosing)
     entries = {
         (tuple(i for i, _ in play), tuple(j for _, j in play)): leaf
         for play, leaf in zip(plays, track(leaves, "The table of values", count), strict=True)
     }
-    ours, theirs = pure_policies(stages, 0), pure_policies(stages, 1)
+    ours, theirs = pure_policies(shapes, 0), pure_policies(shapes, 1)
     tables = []
-    for index in range(len(starts)):
+    for index in range(len(borders)):
         common = reduce(fmpz_mpoly.gcd, (leaf[index] for leaf in entries.values()))
         if common.degrees()[1]:  # every pair of policies earns the same
             common = common.gcd(common.derivative(1))
@@ -120,11 +131,13 @@ def _tables(stages: Stages, rows: list[list[_Equation]], starts: Sequence[Start]
     return tables
 
 
-def _eliminate_choiceless(
-    stages: Stages, rows: list[list[_Equation]], borders: list[list[_Equation]]
-) -> None:
+def _eliminate_choiceless(rows: list[list[Equation]], borders: list[list[Equation]]) -> None:
     """Substitute for the states without a choice, which scales all determinants alike."""
-    moving = {s: row for s, row in enumerate(rows) if not is_absorbing(stages, s)}
+    moving = {
+        state: row
+        for state, row in enumerate(rows)
+        if len(row) > 1 or row[0].keys() - {state, REWARD, UNIT}
+    }
     absorbing = [state for state in range(len(rows)) if state not in moving]
     for state in [*absorbing, *(s for s, row in moving.items() if len(row) == 1)]:
         pulse()
@@ -144,7 +157,7 @@ def in_plane(polynomial: fmpz_mpoly) -> fmpz_mpoly:
     return polynomial.compose(T, ctx=PLANE)
 
 
-def _polynomials(group: list[_Equation], columns: list[int]) -> Table:
+def _polynomials(group: list[Equation], columns: list[int]) -> Table:
     """All the equations of a state get the same factor, so that mixing them still makes sense."""
     tops, _ = cleared([equation.get(c, ZERO) for equation in group for c in columns], _LINE)
     flat = list(map(in_plane, tops))

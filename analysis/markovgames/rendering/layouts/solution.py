@@ -29,6 +29,7 @@ from markovgames.zero_sum.solution import Solution
 from markovgames.zero_sum.stages import Stages
 
 _SHOWN_PLACES = 6  # of probabilities that are not exact
+_LONGEST_END = 150  # characters of an irrational end of a piece that a caption spells out
 
 
 def _proven(result: Solution, low: Number, high: Number, decimals: int | None) -> Cell:
@@ -72,12 +73,21 @@ def _exact_strategies(result: Solution) -> phrases.ShownStrategies:
     }
 
 
+def _is_long(relation: object) -> bool:
+    is_irrational = isinstance(relation, Relation) and isinstance(relation.right, AlgebraicNumber)
+    return is_irrational and len(str(relation)) > _LONGEST_END
+
+
 def _condition(relation: Cell, style: Style) -> Cell:
     """With the size of an irrational end, which LaTeX gives itself for a root of a polynomial."""
     if isinstance(relation, Relation) and isinstance(end := relation.right, AlgebraicNumber):
+        about = Decimals(end.rounded(_SHOWN_PLACES), _SHOWN_PLACES)
+        if _is_long(relation):
+            side = "above" if ">" in relation.mark else "below"
+            root = f" a root of degree {end.generator.degree}, about "
+            return Phrase([relation.left, f" is {side}", root, about])
         if "approx" in end.formula(str, notation(style).latex):
             return relation
-        about = Decimals(end.rounded(_SHOWN_PLACES), _SHOWN_PLACES)
         return Phrase([relation, " (about ", about, ")"])
     return relation
 
@@ -91,6 +101,18 @@ def _remarks(result: Solution) -> list[str]:
             "root_of, and from 1 in a subscript. The value is continuous, so at a point between "
             "two pieces it is the limit of either."
         )
+    if any(case.proof.equations for case in cases):
+        unknowns = (
+            "g is the value, and h with a number is the relative value of the state in that row"
+            if game.criterion.has_gain
+            else "v with a number is the value of the state in that row"
+        )
+        remarks.append(
+            f"In the equations, {unknowns}. They have just one solution at which all the "
+            "probabilities lie between 0 and 1. For numbers, fix the parameter with --set."
+        )
+    if any(_is_long(relation) for case in cases for relation in case.relations):
+        remarks.append("The exact ends of the pieces are in the JSON and CSV output.")
     if game.free_parameters and game.discounts and len(game.states) > 1:
         remarks.append("Values are discounted sums; times 1 - discount, they are values per step.")
     if all(case.proof.strategies for case in cases):
@@ -144,6 +166,13 @@ def _case(result: Solution, style: Style) -> Parts:
     align = "l" + "r" * (len(header) - 1) + "l" * len(agents)
     yield phrases.method_comment(result.method)
     yield table_of([*header, *agents], rows, align, Phrase([*caption, "."]))
+    if result.proof.equations:
+        yield table_of(
+            ["equation"],
+            [[x] for x in result.proof.equations],
+            "l",
+            "The unknowns solve these equations.",
+        )
     if not result.exact:
         guarantee = "As printed, each guarantees its agent the value to within "
         yield say("The strategies are not known exactly. ", guarantee, loss, ".")
@@ -174,7 +203,8 @@ def sheet(result: Solution, style: Style) -> Table:
     for case in result, *result.others:
         values = _values(case, style.decimals)
         strategies, loss = _strategies(case, style.decimals)
-        last = joined(case.relations, " and ") if game.free_parameters else loss
+        holding = [*case.relations, *case.proof.equations]
+        last = joined(holding, " and ") if game.free_parameters else loss
         for state in game.states:
             opening = [state, values[state], *_bounds(case, state)]
             if not strategies:
@@ -234,5 +264,7 @@ def data(result: Solution, style: Style) -> Record:
     found["q_values"] = _q_values(result, style.decimals)
     if result.game.free_parameters:
         found["conditions"] = result.relations
+        if result.proof.equations:
+            found["equations"] = result.proof.equations
         found["others"] = [data(case, style) for case in result.others]
     return found | phrases.assumption_data(result.game)
