@@ -98,7 +98,7 @@ def test_refusals(read, text, message):
 
 def test_a_shortfall_is_the_chance_of_ending_unless_it_may_be_rounding(read):
     ending = read(TABLE.replace("0.25", "0.05").replace("1,0,1,0", "1,0,0.999,0"))
-    assert "Probability rows with a chance that the game ends: 2." in str(
+    assert "less than 1 (2 rows), the rest is the chance of ending." in str(
         mg.pure_equilibria(ending)
     )
     summer, winter = json.loads(written_game(ending, "json").content)["states"]

@@ -42,11 +42,11 @@ def both(request, monkeypatch):
         assert not large.arrays.made
         assert large == small and small == large and hash(large) == hash(small)
         assert competition_fault(large) == competition_fault(small)
-        counted = [note for note in large.notes if "at most" not in note]
+        counted = [note for note in large.notes if "1e-9 or less" not in note]
         if request.param == "patterns":
             assert large.notes == small.notes
         assert set(counted) <= set(small.notes)
-        assert {n.split(":")[0] for n in small.notes} <= {n.split(":")[0] for n in large.notes}
+        assert set(small.notes) <= set(large.notes)
         check_floats(large)
         return small, large
 

@@ -57,7 +57,6 @@ def examples(like: NDArray[np.int32]) -> Integers:
 class _Notes:
     counts: Counter[str] = field(default_factory=Counter)
     first: dict[str, int] = field(default_factory=dict)
-    is_upper_bound: bool = False  # for the count of NEARLY_ONE
 
     def add(self, what: str, row: int, count: int) -> None:
         self.counts[what] += count
@@ -76,7 +75,6 @@ def _screened(
     near = np.abs(gaps) < 0.9 * noise
     if checker.shortfall is None or not (checker.shortfall or checker.normalize):
         notes.add_all(NEARLY_ONE, near)
-        notes.is_upper_bound = bool(near.any())
         return near, np.zeros_like(near), near
     unsure = np.isfinite(gaps) if checker.shortfall else np.isfinite(gaps) & ~near
     literal = unsure & ~doubtful_rows(rows.starts, rows.values, unsure)
@@ -89,7 +87,6 @@ def _screened(
     asked = far & ~ending & (gaps < 0.5) if checker.normalize else np.zeros_like(near)
     for what, found in (NEARLY_ONE, near), (ENDING, ending), (ON_REQUEST, asked):
         notes.add_all(what, found)
-    notes.is_upper_bound = bool(near.any())
     return near | asked, ending, near & ~literal
 
 
@@ -175,7 +172,6 @@ def checked_rows(states: ArrayStates, converter: Converter) -> CheckedRows:
         endings[np.flatnonzero(like >= 0)] = endings[like[like >= 0]]
     in_order = sorted(notes.first, key=notes.first.__getitem__)
     converter.rows.counts = Counter({what: notes.counts[what] for what in in_order})
-    converter.rows.upper_bounds = {NEARLY_ONE} if notes.is_upper_bound else set()
     return CheckedRows(
         chances,
         error,

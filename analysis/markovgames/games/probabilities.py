@@ -16,9 +16,13 @@ from markovgames.games.float_rows import read_row
 FLOAT_NOISE = fmpq(1, 10**9)
 _ROUNDING = fmpq(1, 100)
 _SUGGESTED_DENOMINATOR = 30
-ENDING = "with a chance that the game ends"
-ON_REQUEST = "rescaled on request to sum to 1"
-NEARLY_ONE = "rescaled exactly from a sum within 1e-9 of 1"
+# The notes on rows that had to be interpreted. `rows` is their number, in words.
+ENDING = "Where the probabilities sum to less than 1 ({rows}), the rest is the chance of ending."
+ON_REQUEST = "As requested, the probabilities of {rows} were rescaled to sum to 1."
+# This has no number, because a large game's rows are not all read exactly.
+NEARLY_ONE = "Any probabilities whose sum missed 1 by 1e-9 or less were rescaled exactly."
+_SINGLE = "The probabilities of {rows} sum to 1 in single precision, and were rescaled exactly."
+_RESIDUE = "In the probabilities of {rows}, the residue of a subtraction was read as 0."
 
 
 def require_nonnegative(
@@ -66,8 +70,7 @@ class RowChecker:
         self.constraints = constraints
         self.accepted: set[Number] = set()  # formulas, whose signs take long to check
         self.states, self.normalize, self.shortfall = states, normalize, shortfall
-        self.counts: Counter[str] = Counter()  # by what the note says of the rows
-        self.upper_bounds: set[str] = set()  # the counts that include rows which were not examined
+        self.counts: Counter[str] = Counter()  # by the note on those rows
 
     def read(
         self,
@@ -82,7 +85,7 @@ class RowChecker:
         for position, (state, _) in enumerate(repeats, len(given)):
             row[state] = row[state] + found.numbers[position]
         if found.had_residue:
-            self.counts["in which the residue of a subtraction was read as 0"] += 1
+            self.counts[_RESIDUE] += 1
         return self.checked(row, end, found.rounding)
 
     def checked(
@@ -104,30 +107,34 @@ class RowChecker:
         if end:
             complaint = f"the probability {end} of ending is negative"
             require_nonnegative(end, complaint, self.constraints)
-            self.counts[ENDING] += 1
             whole = whole + end
         if whole == 1:
             return row
         may_end = end is None and self.shortfall is not False
         if not is_rational(whole):
             if may_end:
-                return self.checked(row, 1 - whole)
+                return self._ending(row, 1 - whole)
             raise InputError(f"the probabilities sum to {whole}, which is not identically 1")
         gap = 1 - whole
         from_floats = abs(gap) <= fmpq(*rounding.as_integer_ratio())
         if may_end and self.shortfall and gap > 0 and not from_floats:
-            return self.checked(row, gap)
+            return self._ending(row, gap)
         if abs(gap) <= FLOAT_NOISE:
             self.counts[NEARLY_ONE] += 1
         elif from_floats:
-            self.counts["rescaled exactly from a sum that is 1 in single precision"] += 1
+            self.counts[_SINGLE] += 1
         elif may_end and gap > 0 and (gap > _ROUNDING or len(row) < 2):
-            return self.checked(row, gap)
+            return self._ending(row, gap)
         elif self.normalize and whole:
             self.counts[ON_REQUEST] += 1
         else:
             raise InputError(self.complaint(row, whole, may_end))
         return {state: chance / whole for state, chance in row.items()}
+
+    def _ending(self, row: dict[int, Number], shortfall: Number) -> dict[int, Number]:
+        """A chance of ending that the user did not state gets a note."""
+        self.counts[ENDING] += 1
+        return self.checked(row, shortfall)
 
     def complaint(self, row: dict[int, Number], whole: fmpq, may_end: bool) -> str:
         message = f"the probabilities sum to {plain_text(whole)}, not 1"
@@ -143,6 +150,6 @@ class RowChecker:
 
     def notes(self) -> list[str]:
         return [
-            f"Probability rows {what}: {'at most ' if what in self.upper_bounds else ''}{count:,}."
-            for what, count in self.counts.items()
+            note.format(rows="1 row" if count == 1 else f"{count:,} rows")
+            for note, count in self.counts.items()
         ]

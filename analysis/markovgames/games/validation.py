@@ -218,7 +218,7 @@ class Converter:
             self.parameters,
             settings.get("title", ""),
             FrozenMap(settings.get("expect") or {}),
-            (*settings.get("notes", ()), *self.rows.notes()),
+            tuple(dict.fromkeys([*settings.get("notes", ()), *self.rows.notes()])),
             self.constraints,
         )
 
