@@ -50,7 +50,7 @@ def totals(chain):
 def game_of(model, shape):
     """model[s][joint action] is (rewards, row). What a row lacks is the chance of ending."""
     return MarkovGame.from_functions(
-        agents=["a", "b"][: len(shape)],
+        agents=["a", "b", "c"][: len(shape)],
         states=range(len(model)),
         actions=[range(count) for count in shape],
         transition=lambda s, play: model[s][play][1] or {0: 0},
@@ -222,8 +222,7 @@ def waiting(prize):
 @pytest.mark.parametrize(
     "job",
     [
-        mg.limiting_game,
-        mg.pure_equilibria,
+        lambda game: mg.pure_equilibria(game, method="boxes"),
         mg.mixed_equilibria,
         lambda game: mg.solve(game, method="value-iteration"),
         lambda game: mg.learn(game, "q"),

@@ -18,6 +18,7 @@ from markovgames.games.policies import (
 )
 from markovgames.mdp.accuracy import Accuracy
 from markovgames.mdp.exact_cost import needs_bounds
+from markovgames.mdp.optimal_policies import OptimalPolicies
 from markovgames.mdp.policy_iteration import Optimum, optimum
 from markovgames.mdp.policy_results import BestResponse as BestResponse
 from markovgames.mdp.policy_results import Exploitability as Exploitability
@@ -29,19 +30,20 @@ def optimal_response(game: MarkovGame, mixture: Mixture, agent: int) -> Optimum:
 
 
 def equilibrium_values(game: MarkovGame, mixture: Mixture) -> list[Vector] | None:
-    """The values by agent and state, if every action played satisfies the optimality equations.
+    """The values by agent and state, if each agent's strategy is among its `OptimalPolicies`.
 
-    That proves an equilibrium from every state. In a discounted or irreducible game, None proves
-    that there is none. No agent's probabilities are multiplied by those it responds to, so the
-    strategies of two agents may lie in unrelated fields.
+    That proves an equilibrium from every state. None proves that it is none, except with average
+    reward in a game that is not irreducible. No agent's probabilities are multiplied by those it
+    responds to, so the strategies of two agents may lie in unrelated fields.
     """
     values = []
     for agent, criterion in enumerate(game.criteria):
         supports = [strategies[agent].keys() for strategies in mixture]
-        found = optimum(agent_mdp(game, mixture, agent), agent, criterion, list(map(min, supports)))
-        if not all(used <= set(best) for used, best in zip(supports, found.ties, strict=True)):
+        choices = agent_mdp(game, mixture, agent)
+        optimal = OptimalPolicies(choices, agent, criterion, list(map(min, supports)))
+        if not optimal.include(supports):
             return None
-        values.append(found.values)
+        values.append(optimal.best.values)
     return values
 
 

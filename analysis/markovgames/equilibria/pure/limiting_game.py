@@ -19,6 +19,7 @@ from markovgames.chains.evaluation import weighing_all_states
 from markovgames.display import Displayed
 from markovgames.equilibria.pure.best_response_graph import gaining_replies
 from markovgames.equilibria.pure.normal_form_view import as_normal_form
+from markovgames.equilibria.pure.resting_payoffs import table_payoffs
 from markovgames.equilibria.results import (
     Deviation,
     Equilibria,
@@ -29,6 +30,7 @@ from markovgames.equilibria.results import (
 )
 from markovgames.errors import InputError
 from markovgames.games.assumptions import domain, parameters_to_solve_for
+from markovgames.games.criteria.total_reward import require_finite_totals
 from markovgames.games.game import MarkovGame
 from markovgames.games.outcomes import Outcome
 from markovgames.games.policies import (
@@ -74,12 +76,12 @@ class LimitingGame(Displayed, Mapping[Policy, tuple[Exact, ...]]):
         return {key: value for key, value in vars(self).items() if key in kept}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state, payoffs=Payoffs(state["game"]))
+        vars(self).update(state, payoffs=table_payoffs(state["game"]))
 
     @cached_property
     def _over_all_states(self) -> LimitingGame | None:
         game = weighing_all_states(self.game)
-        return None if game is self.game else replace(self, game=game, payoffs=Payoffs(game))
+        return None if game is self.game else replace(self, game=game, payoffs=table_payoffs(game))
 
     @property
     def deciding(self) -> LimitingGame:
@@ -361,8 +363,8 @@ def limiting_game(
 ) -> LimitingGame:
     """The normal-form game whose strategies are the players' pure stationary policies.
 
-    A payoff is the long-run average reward or the discounted value: from the game's `initial`,
-    and without one as a mean over all states.
+    A payoff is the long-run average reward, the discounted value or the total reward: from the
+    game's `initial`, and without one as a mean over all states.
 
     Parameters
     ----------
@@ -386,10 +388,10 @@ def limiting_game(
     (Fraction(1, 5), Fraction(2, 7))
     """
     seats = view_of(game, view)
-    game.require_ending("a table of payoffs")
+    require_finite_totals(game.criterion, "a table of payoffs")
     if game.parameters:
         limit, advice = limits.SYMBOLIC_POLICIES, "give the parameters values with --set"
     else:
         limit, advice = limits.STREAMED_POLICIES, "`equilibria` can search without the table"
     limits.require_within(game.policy_count, limit, "policies in a table", advice)
-    return LimitingGame(game, view, seats, Payoffs(game), executor)
+    return LimitingGame(game, view, seats, table_payoffs(game), executor)

@@ -19,10 +19,11 @@ from markovgames.chains.evaluation import pure_payoffs
 from markovgames.chains.float_evaluation import float_potential
 from markovgames.equilibria.results import FoundEquilibrium
 from markovgames.execution.progress import pulse, track
+from markovgames.games.criteria.total_reward import may_never_end
 from markovgames.games.float_form import FloatForm
 from markovgames.games.game import MarkovGame
 from markovgames.games.policies import Joints
-from markovgames.mdp.policy_iteration import optimum
+from markovgames.mdp.optimal_policies import OptimalPolicies
 
 _ROUNDS = 50  # from one start, in floating point
 _EXACT_ROUNDS = 4  # after those, for differences that floats cannot see
@@ -64,7 +65,7 @@ class ResponseRounds:
         whole = view == "superagent"
         shapes = [(len(row),) if whole else game.shape(s) for s, row in enumerate(game.outcomes)]
         self._players = [_Responder(game, self.floats, k, shapes) for k in range(len(shapes[0]))]
-        self._is_reducible = obstacle_to_theorem3(game) is not None
+        self._has_theorem3 = not obstacle_to_theorem3(game) and not may_never_end(game.criterion)
         self._evaluation_cost = 100 + 4 * self.floats.size + len(self.floats.targets) // 100
         self._rested_at: set[bytes] = set()
         self._random = np.random.default_rng(0)
@@ -127,27 +128,30 @@ class ResponseRounds:
     def _confirmed(self, resting: Integers) -> FoundEquilibrium | None:
         """The equilibrium at or near a policy, by exact best responses.
 
-        Actions that satisfy a player's optimality equations are best from every state, whatever
-        the classes of the chain. With Theorem 3, they are strictly best if no others do.
+        Each is best from every state, whatever the classes of the chain. With Theorem 3, it is
+        strictly best if no other actions satisfy the optimality equations.
         """
         game, joints = self.game, resting.tolist()
         for _ in range(_EXACT_ROUNDS):
             before, is_strict = joints, True
             for player in self._players:
-                tied = self._best_joints(player, joints)
-                is_strict = is_strict and all(len(best) == 1 for best in tied)
-                joints = [j if j in best else best[0] for j, best in zip(joints, tied, strict=True)]
+                joints, has_ties = self._exact_response(player, joints)
+                is_strict = is_strict and not has_ties
             if joints == before:
-                strict = None if self._is_reducible else is_strict
+                strict = is_strict if self._has_theorem3 else None
                 return FoundEquilibrium(tuple(joints), pure_payoffs(game, joints), strict)
         return None
 
-    def _best_joints(self, player: _Responder, joints: list[int]) -> list[list[int]]:
-        """For each state, the joint actions to which the player's best responses lead."""
+    def _exact_response(self, player: _Responder, joints: list[int]) -> tuple[list[int], bool]:
+        """The policy after a best response that changes little, and whether any actions tie."""
         self.cost += _EXACT_RESPONSE * self._evaluation_cost
         options = np.split(player.options(np.array(joints)), player.bounds[1:-1])
         lines = [line.tolist() for line in options]
         rows = zip(self.game.outcomes, lines, strict=True)
         choices = [[outcomes[joint] for joint in line] for outcomes, line in rows]
-        ties = optimum(choices, player.agent, self.game.criteria[player.agent]).ties
-        return [[line[action] for action in tied] for line, tied in zip(lines, ties, strict=True)]
+        optimal = OptimalPolicies(choices, player.agent, self.game.criteria[player.agent])
+        present = map(list.index, lines, joints)
+        actions = [a if a in t else t[0] for a, t in zip(present, optimal.ties, strict=True)]
+        if not optimal.include([[action] for action in actions]):
+            actions = optimal.best.actions
+        return list(map(list.__getitem__, lines, actions)), any(len(t) > 1 for t in optimal.ties)

@@ -9,10 +9,12 @@ from concurrent.futures import Executor
 from markovgames import limits
 from markovgames.chains.evaluation import weighing_all_states
 from markovgames.equilibria.pure.response_rounds import ResponseRounds
+from markovgames.equilibria.pure.resting_search import RestingSearch
 from markovgames.equilibria.pure.search import OverBudget, Search
 from markovgames.equilibria.pure.search_space import deviation_count
 from markovgames.equilibria.results import FoundEquilibrium
 from markovgames.errors import MarkovGamesError, relocated, require_choice
+from markovgames.games.criteria.total_reward import may_never_end, require_finite_totals
 from markovgames.games.game import MarkovGame
 from markovgames.limiting.views import view_of
 
@@ -37,11 +39,11 @@ class SearchPlan:
     ) -> None:
         require_choice("method", method, METHODS)
         view_of(game, view)
-        game.require_ending("listing equilibria")
+        require_finite_totals(game.criterion, "a list of equilibria")
         self.game, self.view = weighing_all_states(game), view
         self.wanted, self.executor, self.patient = method, executor, patient
         self.has_table = method == "auto" and game.policy_count <= limits.STREAMED_POLICIES
-        self._running: Search | str = "table"
+        self._running: Search | RestingSearch | str = "table"
 
     @property
     def method(self) -> str:
@@ -79,7 +81,7 @@ class SearchPlan:
         self._running = search
         yield from (item for item in search if not rounds or item.joints not in rounds.found)
 
-    def _affordable_search(self) -> Search:
+    def _affordable_search(self) -> Search | RestingSearch:
         """A search that gives up once it has cost as much as the table would."""
         if not self.has_table:
             return self._search(math.inf)
@@ -91,5 +93,7 @@ class SearchPlan:
         except MarkovGamesError:
             raise OverBudget from None
 
-    def _search(self, budget: float) -> Search:
+    def _search(self, budget: float) -> Search | RestingSearch:
+        if may_never_end(self.game.criterion):
+            return RestingSearch(self.game, self.view, self.wanted, budget, self.patient)
         return Search(self.game, self.view, self.wanted, self.executor, budget, self.patient)

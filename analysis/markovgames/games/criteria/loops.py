@@ -114,12 +114,18 @@ def recurring_steps(
     return cycle
 
 
-def resting_states(choices: Choices) -> list[int]:
-    """The states that play can return to for ever, and from which nobody can be paid again."""
+def active_states(choices: Choices) -> set[int]:
+    """The states from which somebody can still be paid."""
     paying = actions_where(choices, lambda outcome: outcome.arrivals or any(outcome.reward))
     if len(paying) == len(choices):
+        return set(paying)
+    return {*paying, *leading_to(choices, actions_where(choices, lambda _: True), paying)}
+
+
+def resting_states(choices: Choices) -> list[int]:
+    """The states that play can return to for ever, and from which nobody can be paid again."""
+    if len(active := active_states(choices)) == len(choices):
         return []
-    active = {*paying, *leading_to(choices, actions_where(choices, lambda _: True), paying)}
     quiet = {
         state: [action for action, outcome in enumerate(row) if not may_end(outcome)]
         for state, row in enumerate(choices)

@@ -17,7 +17,7 @@ from markovgames.errors import InputError, listed
 from markovgames.execution.progress import track
 from markovgames.games.criteria import loops
 from markovgames.games.criteria.average_reward import AverageReward
-from markovgames.games.criteria.criterion import Earnings, from_start
+from markovgames.games.criteria.criterion import Criterion, Earnings, from_start
 from markovgames.games.criteria.discounted import Discounted
 from markovgames.games.criteria.loops import Choices
 from markovgames.games.outcomes import Outcome, play_text
@@ -104,11 +104,15 @@ class TotalReward(Discounted):
             self.require_ending("working with free parameters")
         if all(len(set(outcome.reward)) == 1 for row in self.outcomes for outcome in row):
             return
+        self.require_rest("and agents whose rewards differ", _WAY_OUT)
+
+    def require_rest(self, situation: str, way_out: str) -> None:
+        """Refuse a game in which some policy pays for ever."""
         if cycle := loops.recurring_steps(self.outcomes, self.endless, lambda o: any(o.reward)):
             raise InputError(
-                "with total reward and agents whose rewards differ, every policy must end or come "
-                f"to rest at reward 0, but play can repeat the cycle {self.cycle_text(cycle)} for "
-                f"ever, whose first step pays ({listed(cycle[0][1].reward)}); {_WAY_OUT}"
+                f"with total reward {situation}, every policy must end or come to rest at reward "
+                f"0, but play can repeat the cycle {self.cycle_text(cycle)} for ever, whose first "
+                f"step pays ({listed(cycle[0][1].reward)}); {way_out}"
             )
 
     @property
@@ -145,6 +149,17 @@ class TotalReward(Discounted):
         if has_start:
             return "start value", f"the {self.quantity} from the start"
         return "mean value", f"the mean over all states of the {self.quantity}"
+
+
+def may_never_end(criterion: Criterion) -> bool:
+    """Whether it is the total reward of a game that some policy never ends."""
+    return isinstance(criterion, TotalReward) and bool(criterion.endless)
+
+
+def require_finite_totals(criterion: Criterion, job: str) -> None:
+    """Refuse a job that needs the payoff of every policy, if some total reward is not finite."""
+    if isinstance(criterion, TotalReward):
+        criterion.require_rest(f"in {job}", f"use `solve` for an optimal policy, or {_WAY_OUT}")
 
 
 def with_rest_as_ending(outcomes: Choices) -> tuple[Choices, tuple[str, ...]]:
