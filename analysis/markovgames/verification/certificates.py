@@ -19,6 +19,7 @@ from markovgames.files import Location, read_text
 from markovgames.formats.game_file import parse_json
 from markovgames.frozen_map import FrozenMap
 from markovgames.games.criteria.criterion import Earnings, from_start
+from markovgames.games.criteria.total_reward import may_never_end
 from markovgames.games.game import MarkovGame
 from markovgames.games.policies import Mixture, mixed_steps, parse_mixture
 from markovgames.mdp.best_responses import BestResponse, Exploitability, agent_mdp, optimal_response
@@ -35,6 +36,7 @@ from markovgames.verification.mixed_certificates import (
     strategy_texts,
     texts,
 )
+from markovgames.zero_sum.resting_solution import RestingSolution
 from markovgames.zero_sum.solution import Solution
 from markovgames.zero_sum.solving import solve
 
@@ -97,6 +99,7 @@ def _of_verdict(result: Verdict) -> dict[str, Any]:
             raise InputError("with a tolerance or from the start, only the agent view is certified")
         return _of_responses(result)  # which proves each agent's gain from each state
     if is_irrational(mixture := parse_mixture(game, old)) and result.is_equilibrium:
+        game.require_ending("a certificate of irrational probabilities")
         return of_located(game, [Located(mixture)])
     claim = {"kind": "policy", "view": result.view, "equilibrium": result.is_equilibrium}
     if result.deviation is None:
@@ -111,7 +114,7 @@ def _of_verdict(result: Verdict) -> dict[str, Any]:
     return claim | {"policy": before, "deviation": after}
 
 
-def _of_responses(result: BestResponse | Exploitability | Verdict) -> dict[str, Any]:
+def _of_responses(result: BestResponse | Exploitability | Verdict | Solution) -> dict[str, Any]:
     game = result.game
     mixture = parse_mixture(game, result.strategies)
     agents = [result.agent] if isinstance(result, BestResponse) else game.agents
@@ -125,6 +128,19 @@ def _of_responses(result: BestResponse | Exploitability | Verdict) -> dict[str, 
     }
 
 
+def _of_guarantees(result: Solution) -> dict[str, Any]:
+    """Where the checker's one step proves no value, the best responses to the strategies do."""
+    if not result.strategies:
+        raise InputError(
+            "a certificate proves a value by stationary strategies, and none were found that come "
+            "close enough; give the game a discount below 1 or a horizon"
+        )
+    if not result.exact:
+        return _of_responses(result)
+    proof = _equilibrium(result.game, result.strategies, "agent")
+    return {"kind": "policy", "view": "agent", "equilibrium": True, "policy": proof}
+
+
 def _of_solution(result: Solution) -> dict[str, Any]:
     """A certificate holds fractions, so for irrational numbers it proves narrow bounds."""
     if not result.proof.strategies and obstacle_to_theorem3(result.game):
@@ -132,10 +148,13 @@ def _of_solution(result: Solution) -> dict[str, Any]:
             "a certificate proves a value by stationary strategies, which an average-reward game "
             "that is not irreducible may lack; give it a discount, as in --discount 0.99"
         )
+    can_rest = may_never_end(result.game.criterion)
     chances = [p for pair in result.proof.strategies for mix in pair for p in mix.values()]
     if not chances or first_irrational([*chances, *result.proof.potential, *result.proof.low]):
-        result = solve(result.game, tolerance="1e-30")
+        result = solve(result.game, tolerance="1e-12" if can_rest else "1e-30")
     game, proof = result.game, result.proof
+    if not game.is_team and (can_rest or not Game(game).is_strictly_competitive()):
+        return _of_guarantees(result)
     strategies = {"strategies": strategy_texts(game, proof.strategies)}
     if game.is_team and result.exact:
         solution = _equations(game, Earnings(proof.low, proof.potential))
@@ -190,6 +209,7 @@ def certificate(
         CorrelatedEquilibrium: of_correlated_equilibrium,
         Verdict: _of_verdict,
         Solution: _of_solution,
+        RestingSolution: _of_solution,
         BestResponse: _of_responses,
         Exploitability: _of_responses,
     }

@@ -12,6 +12,7 @@ from markovgames import limits
 from markovgames.chains.ergodicity import obstacle_to_theorem3
 from markovgames.errors import InputError, TooLargeError, listed, require_at_least, require_choice
 from markovgames.games.competition import competition_fault
+from markovgames.games.criteria.total_reward import may_never_end
 from markovgames.games.game import MarkovGame
 from markovgames.games.outcomes import Outcome
 from markovgames.games.policies import as_mixture
@@ -47,7 +48,9 @@ def solve(
     Parameters
     ----------
     game
-        With average reward, a game of two opponents must be irreducible or small.
+        With average reward, a game of two opponents must be irreducible or small. Where their
+        total reward can rest at 0 without ending, optimal strategies may not exist. A small game
+        then gets only its exact values, or with a `tolerance`, nearly optimal strategies.
     tolerance
         How far apart the bounds on a value may be; by default 1e-9, or in a large game whose
         values are too big for that, as close as floating point can prove.
@@ -94,6 +97,11 @@ def solve(
         game.require_numeric("value iteration")
     if game.parameters:
         return _piecewise(game)
+    if method == "auto" and not game.is_team and may_never_end(game.criterion):
+        from markovgames.zero_sum.resting_solution import resting_solution
+
+        has_tolerance = tolerance is not None
+        return resting_solution(game, accuracy, exact=exact, prefers_strategies=has_tolerance)
     if method == "auto" and not exact and (found := bounded_solution(game, accuracy, decimals)):
         return found
     if game.is_team and method == "auto":
