@@ -67,7 +67,7 @@ class ImplicitFormula(Incomparable):
         over = self.unknowns.over
         parameter, *symbols = (variable(index, over).to_sympy() for index in range(len(over)))
         functions = {
-            symbol: unknown_at(Unknown(self.unknowns, index), parameter)
+            symbol: unknown_at(Unknown(symbol, self.unknowns.at, index), parameter)
             for index, symbol in enumerate(symbols)
         }
         return self.function.to_sympy().xreplace(functions)

@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from collections.abc import Callable
 
 import sympy
 from flint import fmpq
 from sympy.printing.printer import Printer
 
+from markovgames.algebra.fields import Vector
 from markovgames.algebra.numbers import public
-
-if TYPE_CHECKING:
-    from markovgames.algebra.implicit_formulas import Unknowns
 
 
 class root_of(sympy.Function):  # type: ignore[misc]
@@ -42,23 +40,24 @@ class root_of(sympy.Function):  # type: ignore[misc]
 
 
 class Unknown(sympy.AtomicExpr):  # type: ignore[misc]
-    """One of some `Unknowns`, in a form that can be an argument in a sympy expression."""
+    """Entry `index` of what `values_at` gives, in a form that a sympy expression can hold."""
 
     is_commutative = True
 
-    def __init__(self, unknowns: Unknowns, index: int) -> None:
-        self.unknowns, self.index = unknowns, index
-        self.symbol = sympy.Symbol(unknowns.over[1 + index].name)
+    def __init__(
+        self, symbol: sympy.Symbol, values_at: Callable[[fmpq], Vector], index: int
+    ) -> None:
+        self.symbol, self.values_at, self.index = symbol, values_at, index
 
     def __new__(cls, *_: object) -> Unknown:
         made: Unknown = super().__new__(cls)
         return made
 
     def __reduce_ex__(self, protocol: object) -> tuple[object, ...]:
-        return Unknown, (self.unknowns, self.index)
+        return Unknown, (self.symbol, self.values_at, self.index)
 
     def _hashable_content(self) -> tuple[int, int]:
-        return id(self.unknowns), self.index
+        return hash(self.values_at), self.index
 
     def _sympystr(self, printer: Printer) -> str:
         return str(self.symbol)
@@ -75,7 +74,7 @@ class unknown_at(sympy.Function):  # type: ignore[misc]
         if not (parameter.is_Rational or parameter.is_Float):
             return None
         point = sympy.Rational(str(parameter))
-        return sympy.sympify(public(unknown.unknowns.at(fmpq(point.p, point.q))[unknown.index]))
+        return sympy.sympify(public(unknown.values_at(fmpq(point.p, point.q))[unknown.index]))
 
     def _sympystr(self, printer: Printer) -> str:
         return f"{self.args[0].symbol}({printer.doprint(self.args[1])})"

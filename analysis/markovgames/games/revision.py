@@ -35,13 +35,12 @@ def revised_game(
             return Move(to, list(map(convert, outcome.reward)), end)
         return Move(to, {s: list(map(convert, row)) for s, row in outcome.arrivals.items()}, end)
 
-    notes = [note for note in game.notes if "game ends" not in note]
     settings = Settings(
         discount=game.discounts and list(map(convert, game.discounts)),
         initial={game.states[s]: convert(p) for s, p in (game.start or {}).items()} or None,
         title=game.title,
         expect=game.expect,
-        notes=[note for note in notes if note != NO_START or "initial" not in changes],
+        notes=[note for note in game.notes if note != NO_START or "initial" not in changes],
         constraints=[constraint.converted(convert) for constraint in game.constraints],
     )
     if game.arrays:  # its numbers are rational, so `convert` leaves them as they are

@@ -22,7 +22,7 @@ from markovgames.mdp.accuracy import Accuracy
 from markovgames.mdp.best_responses import equilibrium_values
 from markovgames.mdp.recursive_form import recursive_form
 from markovgames.zero_sum.patient_strategies import Guarantees, guarantees, secured_values
-from markovgames.zero_sum.solution import Solution, _rounded
+from markovgames.zero_sum.solution import Solution, rounded_chances
 from markovgames.zero_sum.stages import Bracket, Stages
 
 _QUICK_TABLE = 256  # pure policies, whose table gives the exact values in about a second
@@ -41,7 +41,7 @@ class RestingSolution(Solution):
             return super().rounded_strategies(places)
         roundings = [
             [[rounding(strategy, places) for strategy in pair] for pair in proof.strategies]
-            for rounding in (_rounded, _keeping_rare_actions)
+            for rounding in (rounded_chances, _keeping_rare_actions)
         ]
         losses, chosen = [], []
         for agent, most in enumerate([proof.high, [-low for low in proof.low]]):
@@ -53,7 +53,7 @@ class RestingSolution(Solution):
 
 def _keeping_rare_actions(strategy: Strategy, places: int) -> Strategy:
     """Each action that rounds to 0 gets one unit in the last place, from the commonest one."""
-    short, unit = _rounded(strategy, places), fmpq(1, 10**places)
+    short, unit = rounded_chances(strategy, places), fmpq(1, 10**places)
     rare = dict.fromkeys(strategy.keys() - short.keys(), unit)
     commonest = max(short, key=short.__getitem__)
     if (left := short[commonest] - unit * len(rare)) <= 0:

@@ -135,7 +135,7 @@ class Solution(Displayed):
         if game.is_team:  # its strategies are pure
             return self.strategies, public(proof.width)
         game.require_numeric("rounding the strategies")
-        short = [[_rounded(own, places) for own in pair] for pair in proof.strategies]
+        short = [[rounded_chances(own, places) for own in pair] for pair in proof.strategies]
         guaranteed = Stages.of(game).bracket(proof.potential, short)
         loss = max(proof.high[0] - guaranteed.low[0], guaranteed.high[0] - proof.low[0])
         return named_mixture(game, short), public(loss)
@@ -172,7 +172,7 @@ class Solution(Displayed):
         )
 
 
-def _rounded(strategy: Strategy, places: int) -> Strategy:
+def rounded_chances(strategy: Strategy, places: int) -> Strategy:
     near = {
         action: chance.rounded(places + 10) if isinstance(chance, AlgebraicNumber) else chance
         for action, chance in strategy.items()
