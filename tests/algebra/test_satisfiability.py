@@ -8,6 +8,7 @@ import sympy
 from flint import fmpq
 
 from markovgames import limits
+from markovgames.algebra import satisfiability
 from markovgames.algebra.inequalities import Inequalities
 from markovgames.algebra.numbers import exact
 from markovgames.algebra.parameters import Parameter
@@ -16,7 +17,13 @@ from markovgames.algebra.polynomials import ring
 from markovgames.algebra.real_solver import solver_answer
 from markovgames.algebra.relations import parse_relations
 from markovgames.algebra.satisfiability import solvable
-from markovgames.algebra.sign_conditions import SignCondition, in_range, satisfying, sign_conditions
+from markovgames.algebra.sign_conditions import (
+    Answer,
+    SignCondition,
+    in_range,
+    satisfying,
+    sign_conditions,
+)
 from markovgames.algebra.simplification import extent, simplified
 from markovgames.algebra.solved_forms import solved_form
 from markovgames.algebra.subdivision import subdivision_answer
@@ -49,6 +56,23 @@ def test_solvable(parameters, text, answer):
 def test_what_the_solver_cannot_finish_is_undecided(monkeypatch):
     monkeypatch.setattr(limits, "SOLVER_STEPS", 20)
     assert solvable(FREE, parse_relations("x > y > z > x", FREE)) is None
+
+
+@pytest.mark.parametrize(
+    ("text", "attempts"),
+    [("x*y > z > x*y", 2), ("w + x > y + z > w + x", 2), ("w*x > y*z > w*x", 1)],
+)
+def test_products_of_many_parameters_get_only_the_first_steps(monkeypatch, text, attempts):
+    asked = []
+
+    def undecided(parameters, conditions, steps):
+        asked.append(steps)
+        return Answer(None)
+
+    monkeypatch.setattr(satisfiability, "solver_answer", undecided)
+    parameters = tuple(map(Parameter, "wxyz"))
+    assert solvable(parameters, parse_relations(text, parameters)) is None
+    assert asked == [limits.SOLVER_STEPS // 20, limits.SOLVER_STEPS][:attempts]
 
 
 def random_polynomial(rng, size, terms, degree, most):

@@ -57,7 +57,8 @@ def solver_answer(
 
     Each question has a fresh context, and the method (nlsat) stops after `steps`, so the answer
     depends on the question alone. But z3 hardly counts its arithmetic on long algebraic numbers,
-    which can go on for minutes; a clock ends that too, and the answer is then undecided.
+    which can go on for minutes. Callers give few steps to the questions that lead there, and a
+    clock is the last guard: the answer is then undecided.
     """
     import z3
 

@@ -26,6 +26,7 @@ from markovgames.execution.progress import pulse
 
 _SAMPLES = 200
 _FIRST_SHARE = 20  # z3 settles most questions in a twentieth of its steps
+_MOST_ENTANGLED = 3  # parameters; with more, z3's later steps can take minutes each
 
 
 def solvable(parameters: Parameters, relations: Sequence[Relation]) -> bool | None:
@@ -52,6 +53,9 @@ def solution(
         return answer
     if values := searched_point(parameters, conditions):
         return Answer(True, values)
+    nonlinear = (c.polynomial for c in conditions if c.polynomial.total_degree() > 1)
+    if len({index for x in nonlinear for index in used_parameters(x)}) > _MOST_ENTANGLED:
+        return Answer(None)
     return solver_answer(parameters, conditions, limits.SOLVER_STEPS)
 
 
