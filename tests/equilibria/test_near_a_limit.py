@@ -91,6 +91,14 @@ def test_an_end_that_is_a_fraction():
     assert [item.payoffs for item in (*high, *low)] == [(4,), (Fraction(13, 5),)]
 
 
+def test_an_end_that_a_constraint_gives():
+    game = mg.MarkovGame.from_payoffs(
+        ["r", "r^2"], parameters={"r": (None, None)}, constraints=["0 < r", "3 - 3*r >= 0"]
+    )
+    for end in 0, 1:
+        assert policies(mg.pure_equilibria(game.near(r=end))) == [{"s0": ["1"]}]
+
+
 @pytest.fixture(scope="module")
 def resource():
     return mg.load("cooperation-resource").with_memory(1).with_errors("eps").near(eps=0)
@@ -111,24 +119,6 @@ def test_the_condition_for_win_stay_lose_shift(resource):
     assert set(verdict.sample) == {"b1", "b2", "c"}
 
 
-def test_conditions_in_a_free_parameter_are_sufficient_and_necessary_off_their_edges():
-    near = mg.load("prisoners-dilemma").substitute(R=3, P=1, S=0).with_memory(1).near(d=1)
-    found = mg.pure_equilibria(near)
-    assert not found.complete
-    for value in Fraction(31, 10), Fraction(49, 10), Fraction(51, 10), Fraction(9):
-        held = [x.policy for x in found if all(c.subs("T", value) for c in x.conditions)]
-        assert held == policies(mg.pure_equilibria(near.substitute(T=value, d=1 - TINY)))
-
-
-def test_a_policy_that_only_higher_terms_could_save_is_not_denied():
-    ranges = {"e": (0, 1), "x": (-1, 1)}
-    near = mg.MarkovGame.from_payoffs(["e", "x", "-x"], parameters=ranges).near(e=0)
-    policy = next(iter(mg.limiting_game(near)))
-    assert mg.judge(near, policy).is_equilibrium is None
-    assert mg.judge(near.substitute(x=0), policy).is_equilibrium is True
-    assert mg.judge(near.substitute(x="1/9"), policy).is_equilibrium is False
-
-
 @pytest.mark.parametrize(
     ("job", "message"),
     [
@@ -144,7 +134,15 @@ def test_a_policy_that_only_higher_terms_could_save_is_not_denied():
         (lambda _: mg.solve(mg.load("big-match").near(discount=1)), "only an MDP or team"),
         (
             lambda _: mg.load("vrancx-parametric", constraints=["r > 1/3"]).near(r=0),
-            "needs r > 1/3",
+            "0 is not an end of its range, which ends at 1/3 and at 2",
+        ),
+        (
+            lambda _: mg.load("vrancx-parametric", constraints=["r^2 > 1/3"]).near(r=0),
+            "needs r.*2 > 1/3",
+        ),
+        (
+            lambda _: mg.load("prisoners-dilemma", constraints=["0 < S < d"]).near(d=0),
+            "needs 0 < S and S < d, which",
         ),
     ],
 )

@@ -57,9 +57,8 @@ class Inequalities:
 
     Everything is relative to the domain: the ranges, with the relations `assumed`.
 
-    Near a limit, an inequality is that of its leading coefficient. Where that coefficient is 0,
-    terms of higher order decide. The inequality is then made strict, so that it is sure to be
-    sufficient, and `omits_edges` becomes true.
+    Near a limit, `nonnegative` gives the inequality of the leading coefficient, which is only
+    necessary. `near_conditions` makes it exact.
     """
 
     def __init__(self, parameters: Parameters, assumed: Sequence[Relation] = ()) -> None:
@@ -75,30 +74,31 @@ class Inequalities:
         self._fixed: list[int] = []  # the factor's sign if that never changes, else 0
         self._solved: dict[Inequality, list[Interval]] = {}
 
-    def nonnegative(self, polynomial: fmpz_mpoly) -> Inequality:
-        """polynomial >= 0, without the factors whose sign is fixed over the domain.
+    def signed(self, polynomial: fmpz_mpoly) -> Inequality:
+        """polynomial >= 0, as a product with the sign of that polynomial, which is not 0.
 
-        This is the one place where a polynomial becomes an `Inequality`.
+        Factors whose sign is fixed over the domain are left out. This is the one place where a
+        polynomial becomes an `Inequality`.
         """
-        if polynomial.is_zero():
-            return ALWAYS
-        leading = leading_coefficient(polynomial, self.parameters) if self._is_near else polynomial
-        content, pieces = irreducible_factors(leading)
+        content, pieces = irreducible_factors(polynomial)
         direction, factors = sign(content), []
-        is_exact = True
         for piece, times in pieces:
             number = self._number(piece)
             if self._fixed[number]:
                 direction *= self._fixed[number] ** times
             else:
                 factors.append((number, 2 - times % 2))
-                is_exact = is_exact and (not self._is_near or (polynomial % piece**times).is_zero())
-        if not is_exact:
-            self.omits_edges = True
-            return Inequality(direction, tuple(sorted(factors)), ">")
-        if direction > 0 and all(times == 2 for _, times in factors):
-            return ALWAYS
         return Inequality(direction, tuple(sorted(factors)))
+
+    def nonnegative(self, polynomial: fmpz_mpoly) -> Inequality:
+        """polynomial >= 0, which is `ALWAYS` for 0 and for a square."""
+        if polynomial.is_zero():
+            return ALWAYS
+        if self._is_near:
+            polynomial = leading_coefficient(polynomial, self.parameters)
+        found = self.signed(polynomial)
+        is_square = found.direction > 0 and all(times == 2 for _, times in found.factors)
+        return ALWAYS if is_square else found
 
     def _number(self, factor: fmpz_mpoly) -> int:
         number = self._numbers.setdefault(factor.str(), len(self.factors))

@@ -7,6 +7,8 @@ sign of c for all t that are small enough.
 
 from __future__ import annotations
 
+from fractions import Fraction
+
 from flint import fmpz, fmpz_mpoly
 
 from markovgames.algebra.parameters import Parameters
@@ -17,14 +19,19 @@ def approached(parameters: Parameters) -> int | None:
     return next((index for index, p in enumerate(parameters) if p.near is not None), None)
 
 
-def leading_term(polynomial: fmpz_mpoly, parameters: Parameters) -> tuple[int, fmpz_mpoly, fmpz]:
-    """The order k of a polynomial that is not 0, and c as a numerator over a positive integer."""
+def _approach(parameters: Parameters) -> tuple[int, Fraction, int]:
+    """That position, the end, and the sign of the way from the end into the range."""
     index = approached(parameters)
     assert index is not None
     end = parameters[index].near
     assert end is not None
+    return index, end, 1 if end == parameters[index].low else -1
+
+
+def leading_term(polynomial: fmpz_mpoly, parameters: Parameters) -> tuple[int, fmpz_mpoly, fmpz]:
+    """The order k of a polynomial that is not 0, and c as a numerator over a positive integer."""
+    index, end, side = _approach(parameters)
     polynomials = polynomial.context()
-    side = 1 if end == parameters[index].low else -1
     line = (polynomials.gen(index) * end.denominator - end.numerator) * side  # a multiple of t
     order = 0
     while (at_end := _at(polynomial, index, end.numerator, end.denominator))[0].is_zero():
@@ -35,10 +42,30 @@ def leading_term(polynomial: fmpz_mpoly, parameters: Parameters) -> tuple[int, f
 def _at(polynomial: fmpz_mpoly, index: int, top: int, bottom: int) -> tuple[fmpz_mpoly, fmpz]:
     """The polynomial with top/bottom for one parameter, as a numerator over a positive integer."""
     degree = int(polynomial.degrees()[index])
-    if bottom != 1:
-        scaled = {p: c * bottom ** (degree - int(p[index])) for p, c in polynomial.terms()}
-        polynomial = polynomial.context().from_dict(scaled)
-    return polynomial.subs({index: top}), fmpz(bottom) ** degree
+    return _scaled(polynomial, index, bottom).subs({index: top}), fmpz(bottom) ** degree
+
+
+def _scaled(polynomial: fmpz_mpoly, index: int, bottom: int) -> fmpz_mpoly:
+    """The polynomial with one parameter divided by `bottom`, times bottom to that one's degree."""
+    if bottom == 1:
+        return polynomial
+    degree = int(polynomial.degrees()[index])
+    terms = {p: c * bottom ** (degree - int(p[index])) for p, c in polynomial.terms()}
+    return polynomial.context().from_dict(terms)
+
+
+def coefficients(polynomial: fmpz_mpoly, parameters: Parameters) -> list[fmpz_mpoly]:
+    """Positive multiples of the coefficients of 1, t, t**2 and so on, but for those that are 0."""
+    index, end, side = _approach(parameters)
+    unknowns = list(polynomial.context().gens())
+    distance = unknowns[index]
+    unknowns[index] = distance * side + end.numerator
+    rest, found = _scaled(polynomial, index, end.denominator).compose(*unknowns), []
+    while not rest.is_zero():
+        rest, coefficient = divmod(rest, distance)
+        if not coefficient.is_zero():
+            found.append(coefficient)
+    return found
 
 
 def leading_coefficient(polynomial: fmpz_mpoly, parameters: Parameters) -> fmpz_mpoly:

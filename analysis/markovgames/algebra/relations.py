@@ -53,6 +53,23 @@ class Relation:
         return f"{self.left} {self.mark} {self.right}"
 
 
+class TieBroken(Relation):
+    """That a strict relation holds, or else that its sides are equal and all of `on_tie` hold."""
+
+    def __init__(self, strict: Relation, on_tie: Sequence[Relation]) -> None:
+        super().__init__(strict.left, strict.mark, strict.right)
+        self.on_tie = tuple(on_tie)
+
+    def alternatives(self) -> tuple[Relation, tuple[Relation, ...]]:
+        """The strict relation, and the relations that must all hold in its place."""
+        tie = Relation(self.left, "==", self.right)
+        return Relation(self.left, self.mark, self.right), (tie, *self.on_tie)
+
+    def __repr__(self) -> str:
+        strict, tied = self.alternatives()
+        return f"({strict} or ({' and '.join(map(repr, tied))}))"
+
+
 def parse_relations(text: str, parameters: Parameters) -> list[Relation]:
     """The comparisons in chains that are joined by "and" or commas. Nothing is run as Python.
 
@@ -83,10 +100,13 @@ def parse_relations(text: str, parameters: Parameters) -> list[Relation]:
 
 
 def public_relations(relations: Sequence[Relation]) -> tuple[sympy.Basic, ...]:
-    if not relations:
-        return ()
+    return tuple(map(_public_relation, relations))
+
+
+def _public_relation(relation: Relation) -> sympy.Basic:
     import sympy
 
-    return tuple(
-        sympy.Rel(public(r.left), public(r.right), r.mark, evaluate=False) for r in relations
-    )
+    if isinstance(relation, TieBroken):
+        strict, tied = relation.alternatives()
+        return sympy.Or(_public_relation(strict), sympy.And(*public_relations(tied)))
+    return sympy.Rel(public(relation.left), public(relation.right), relation.mark, evaluate=False)

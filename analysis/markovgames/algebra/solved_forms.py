@@ -21,6 +21,9 @@ def solved_form(algebra: Inequalities, inequality: Inequality, wanted: Sequence[
 
     Otherwise it is compared with 0, or has its negative terms moved across if that reads well.
     """
+    is_square = inequality.direction > 0 and all(times == 2 for _, times in inequality.factors)
+    if is_square and inequality.mark == ">":
+        inequality = inequality.boundary().negated()
     polynomial, mark = algebra.polynomial(inequality), inequality.mark
     used = used_parameters(polynomial)
     for index in used if len(used) == 1 else wanted:

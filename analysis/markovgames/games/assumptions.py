@@ -56,10 +56,18 @@ def assumptions(game: Model) -> list[Relation]:
 
 
 def require_defined_near(game: Model) -> None:
-    """Refuse a limit near which a constraint fails, or a probability is negative."""
-    for relation in domain(game):
-        if solvable(game.parameters, near_the_limit([relation], game.parameters)) is False:
-            raise InputError(f"the game needs {relation}, which does not hold {game.approach}")
+    """Refuse a limit near which the constraints and the probabilities leave no values."""
+
+    def fail(relations: list[Relation]) -> bool:
+        return solvable(game.parameters, near_the_limit(relations, game.parameters)) is False
+
+    if not fail(needed := domain(game)):
+        return
+    for relation in list(needed):
+        if fail(others := [other for other in needed if other is not relation]):
+            needed = others
+    text = " and ".join(map(str, needed))
+    raise InputError(f"the game needs {text}, which does not hold {game.approach}")
 
 
 def _is_implied(game: Model, relation: Relation) -> bool:

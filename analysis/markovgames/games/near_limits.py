@@ -5,13 +5,21 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from flint import fmpz_mpoly
+from flint import fmpq, fmpz_mpoly
 
 from markovgames.algebra.fields import ONE, Number, Vector
 from markovgames.algebra.leading_terms import approached, limit_of_quotient
 from markovgames.algebra.numbers import fraction, rational
-from markovgames.algebra.parameters import Parameters
-from markovgames.algebra.rational_functions import RationalFunction, quotient, value_at, variable
+from markovgames.algebra.parameters import Parameter, Parameters
+from markovgames.algebra.polynomials import univariate
+from markovgames.algebra.rational_functions import (
+    RationalFunction,
+    polynomial_parts,
+    quotient,
+    value_at,
+    variable,
+)
+from markovgames.algebra.sign_conditions import in_range, used_parameters
 from markovgames.errors import InputError, located, unknown
 from markovgames.games.model import Game, Model
 from markovgames.games.revision import revised_game
@@ -24,16 +32,33 @@ def approaching(game: Game, name: str, value: object) -> Game:
     names = [parameter.name for parameter in game.parameters]
     if name not in names:
         raise unknown("parameter", name, names)
-    parameter = game.parameters[names.index(name)]
     with located(f"near {name}"):
         end = fraction(rational(value))
-        ends = [x for x in (parameter.low, parameter.high) if x is not None]
+        bounded = _within_constraints(game, names.index(name))
+        ends = [x for x in (bounded.low, bounded.high) if x is not None]
         if end not in ends:
             known = f"which ends at {' and at '.join(map(str, ends))}" if ends else "which has none"
             raise InputError(f"{end} is not an end of its range, {known}")
-    parameters = tuple(replace(p, near=end) if p is parameter else p for p in game.parameters)
+    parameters = tuple(replace(bounded, near=end) if p.name == name else p for p in game.parameters)
     same: Vector = [variable(index, parameters) for index in range(len(parameters))]
     return revised_game(game, parameters, lambda number: value_at(number, same), {})
+
+
+def _within_constraints(game: Model, index: int) -> Parameter:
+    """A parameter with its range cut down by the constraints that compare it with a number."""
+    parameter = game.parameters[index]
+    for constraint in game.constraints:
+        top, bottom = polynomial_parts(constraint.left - constraint.right, len(game.parameters))
+        is_linear = bottom.is_constant() and top.total_degree() == 1
+        if not is_linear or used_parameters(top) != [index] or constraint.mark == "!=":
+            continue
+        constant, slope = univariate(top, index).coeffs()
+        bound = fmpq(-constant, slope)
+        if in_range(parameter, bound) and (slope > 0) == (">" in constraint.mark):
+            parameter = replace(parameter, low=fraction(bound))
+        elif in_range(parameter, bound):
+            parameter = replace(parameter, high=fraction(bound))
+    return parameter
 
 
 def limit_parts(

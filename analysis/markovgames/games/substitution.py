@@ -1,6 +1,6 @@
 """Values for some of a game's parameters."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from typing import Any
 
@@ -34,7 +34,21 @@ def fixed_values(parameters: Parameters, given: Mapping[Any, Any]) -> dict[str, 
     return fixed
 
 
-def claims_at(claims: Any, fixed: Mapping[str, fmpq], is_formula: bool = False) -> Any:
+def replaced_discounts(old: object, new: Sequence[Number] | None) -> dict[str, Number]:
+    """What took the place of each old discount, by its text. `old` is one, or one per agent.
+
+    A discount that agents shared is left out if they now have different ones.
+    """
+    if new is None:
+        return {}
+    each = old if isinstance(old, list | tuple) else [old] * len(new)
+    pairs = [(str(text).strip(), value) for text, value in zip(each, new, strict=False)]
+    found = dict(pairs)
+    differing = {text for text, value in pairs if value != found[text]}
+    return {text: value for text, value in found.items() if text not in differing}
+
+
+def claims_at(claims: Any, fixed: Mapping[str, Number], is_formula: bool = False) -> Any:
     """The claims of `[expect]`, or a part of them, with the fixed values in their formulas."""
     if isinstance(claims, str):
         return with_values(claims, fixed) if is_formula else claims
@@ -50,7 +64,7 @@ def claims_at(claims: Any, fixed: Mapping[str, fmpq], is_formula: bool = False) 
     }
 
 
-def _policy_at(policy: Any, fixed: Mapping[str, fmpq]) -> Any:
+def _policy_at(policy: Any, fixed: Mapping[str, Number]) -> Any:
     """Only a strategy that is a table holds formulas. Other text names actions."""
     if not isinstance(policy, Mapping):
         return policy

@@ -6,12 +6,15 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from markovgames import limits
+from markovgames.algebra.clauses import Clause, extent_of_clauses, readable_relations
 from markovgames.algebra.fields import ZERO, Number
-from markovgames.algebra.inequalities import NEVER, Inequalities
+from markovgames.algebra.inequalities import Inequalities, near_the_limit
+from markovgames.algebra.leading_terms import leading_coefficient
+from markovgames.algebra.near_conditions import nonnegative_clauses, series_of
 from markovgames.algebra.rational_functions import RationalFunction, formulas_among
 from markovgames.algebra.relations import Relation
 from markovgames.algebra.satisfiability import solvable
-from markovgames.algebra.simplification import Extent, extent, simplified
+from markovgames.algebra.sign_conditions import used_parameters
 from markovgames.algebra.solved_forms import solved_form
 from markovgames.chains.ergodicity import obstacle_to_theorem3
 from markovgames.chains.evaluation import earnings
@@ -122,21 +125,34 @@ def policy_conditions(
 ) -> PolicyConditions:
     """That the policy's formulas are probabilities, and that no deviation gains."""
     wanted, chances = parameters_to_solve_for(game, solve_for), policy_formulas(mixture)
+    wanted += [index for x in chances for index in used_parameters(x.numerator * x.denominator)]
     assumed = []
     if obstacle_to_theorem3(game):  # then payoffs may jump where a probability reaches 0
         assumed = [Relation(x, ">", ZERO) for x in chances if x.signs().possible != {1}]
+    payoffs = mixed_payoffs(game, mixture)
+    if game.approach and chances:
+        assumed += _for_limits(game, [*chances, *payoffs])
     algebra = Inequalities(game.parameters, [*domain(game), *assumed])
-    needed = [inequality for x in chances for inequality in algebra.nonzero(x.denominator)]
-    needed += map(algebra.not_below_zero, [*chances, *margins(game, mixture, view, from_start)])
-    paid = tuple(limit_payoffs(game, mixed_payoffs(game, mixture)))
-    shorter = algebra.conjunction(needed)
-    if shorter is None or (where := extent(algebra, shorter)) is None:
-        # Near a limit, terms of higher order may still save the policy on a knife edge.
-        shorter = [x._replace(mark=">=") if x.mark == ">" else x for x in needed]
-        if not algebra.omits_edges or NEVER in shorter or algebra.answer(shorter).exists is False:
-            return PolicyConditions(None, False, None, tuple(assumed), paid)
-        where = Extent(None)
-    kept = simplified(algebra, shorter, where.generic)
-    relations = tuple(solved_form(algebra, inequality, wanted) for inequality in kept)
-    sample = named_point(game, where.sample)
-    return PolicyConditions(relations, where.generic, sample, tuple(assumed), paid)
+    needed = [*chances, *margins(game, mixture, view, from_start)]
+    if game.approach:
+        clauses = nonnegative_clauses(algebra, (series_of(algebra, number) for number in needed))
+    else:
+        defined = [inequality for x in chances for inequality in algebra.nonzero(x.denominator)]
+        shorter = algebra.conjunction([*defined, *map(algebra.not_below_zero, needed)])
+        clauses = None if shorter is None else list(map(Clause, shorter))
+    paid, shown = (
+        tuple(limit_payoffs(game, payoffs)),
+        tuple(near_the_limit(assumed, game.parameters)),
+    )
+    if clauses is None or (where := extent_of_clauses(algebra, clauses)) is None:
+        return PolicyConditions(None, False, None, shown, paid)
+    relations = readable_relations(algebra, clauses, where.generic, wanted)
+    return PolicyConditions(relations, where.generic, named_point(game, where.sample), shown, paid)
+
+
+def _for_limits(game: MarkovGame, numbers: Sequence[Number]) -> list[Relation]:
+    """That the leading terms of the denominators are not 0, so that the limits' formulas hold."""
+    algebra = Inequalities(game.parameters, domain(game))
+    bottoms = (leading_coefficient(x.denominator, game.parameters) for x in formulas_among(numbers))
+    needed = dict.fromkeys(inequality for x in bottoms for inequality in algebra.nonzero(x))
+    return [solved_form(algebra, inequality, []) for inequality in needed]

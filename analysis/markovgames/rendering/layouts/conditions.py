@@ -3,12 +3,12 @@
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
 
-from markovgames.algebra.relations import Relation
+from markovgames.algebra.relations import TieBroken
 from markovgames.equilibria.results import Equilibria, EquilibriumRow
 from markovgames.games.game import MarkovGame
 from markovgames.games.policies import Policy
 from markovgames.rendering import phrases
-from markovgames.rendering.cells import Cell, joined
+from markovgames.rendering.cells import Cell, Phrase, joined
 from markovgames.rendering.document import Parts, Record, Table, require_printable, say, table_of
 from markovgames.rendering.notation import Notation
 
@@ -27,8 +27,20 @@ def policy_cells(policy: Policy) -> list[Cell]:
     return [joined(plays, " ")] if len(policy) > _STATE_COLUMNS else plays
 
 
-def condition_cell(conditions: Sequence[Relation]) -> Cell:
-    return joined(conditions, " and ") if conditions else "always"
+def condition_cell(conditions: Sequence[Cell]) -> Cell:
+    if len(conditions) == 1:
+        return _alternatives(conditions[0])
+    parts = [
+        Phrase(["(", _alternatives(x), ")"]) if isinstance(x, TieBroken) else x for x in conditions
+    ]
+    return joined(parts, " and ") if parts else "always"
+
+
+def _alternatives(relation: Cell) -> Cell:
+    if not isinstance(relation, TieBroken):
+        return relation
+    strict, tied = relation.alternatives()
+    return Phrase([strict, " or (", condition_cell(tied), ")"])
 
 
 def is_short(payoffs: Cell) -> bool:
@@ -49,8 +61,6 @@ def _counts(result: Equilibria) -> str:
     count = phrases.counted(generic, f"generic {noun}um", f"generic {noun}a")
     if result.complete and not result.found:
         return f"There is no {noun}um {how}, whatever the parameters."
-    if game.approach and not result.undecided and not result.remark:
-        return f"{count} {how}."
     if result.complete:
         return f"{count} {how}."
     return f"Incomplete: {count} found so far {how}. There may be more."

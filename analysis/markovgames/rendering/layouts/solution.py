@@ -12,9 +12,10 @@ from markovgames.algebra.fields import ZERO, Number
 from markovgames.algebra.numbers import rational
 from markovgames.algebra.relations import Relation
 from markovgames.chains.ergodicity import obstacle_to_theorem3
+from markovgames.games.near_limits import per_step
 from markovgames.games.policies import Strategies
 from markovgames.rendering import phrases
-from markovgames.rendering.cells import Cell, Decimals, Phrase, joined
+from markovgames.rendering.cells import Cell, Decimals, Phrase
 from markovgames.rendering.document import (
     Parts,
     Record,
@@ -24,6 +25,7 @@ from markovgames.rendering.document import (
     say,
     table_of,
 )
+from markovgames.rendering.layouts.conditions import condition_cell
 from markovgames.rendering.notation import Notation, notation
 from markovgames.zero_sum.solution import Solution
 from markovgames.zero_sum.stages import Stages
@@ -113,7 +115,7 @@ def _remarks(result: Solution) -> list[str]:
         )
     if any(_is_long(relation) for case in cases for relation in case.relations):
         remarks.append("The exact ends of the pieces are in the JSON and CSV output.")
-    if game.free_parameters and game.discounts and len(game.states) > 1:
+    if game.free_parameters and game.discounts and len(game.states) > 1 and per_step(game, 0) == 1:
         remarks.append("Values are discounted sums; times 1 - discount, they are values per step.")
     if all(case.proof.strategies for case in cases):
         return remarks
@@ -162,7 +164,7 @@ def _case(result: Solution, style: Style) -> Parts:
     subject = f"The {meaning}{owner} under optimal play: {quality}"
     caption: list[Cell] = [phrases.titled(game, subject)]
     if result.relations:
-        caption += [", where ", joined([_condition(x, style) for x in result.relations], " and ")]
+        caption += [", where ", condition_cell([_condition(x, style) for x in result.relations])]
     align = "l" + "r" * (len(header) - 1) + "l" * len(agents)
     yield phrases.method_comment(result.method)
     yield table_of([*header, *agents], rows, align, Phrase([*caption, "."]))
@@ -204,7 +206,7 @@ def sheet(result: Solution, style: Style) -> Table:
         values = _values(case, style.decimals)
         strategies, loss = _strategies(case, style.decimals)
         holding = [*case.relations, *case.proof.equations]
-        last = joined(holding, " and ") if game.free_parameters else loss
+        last = condition_cell(holding) if holding else loss
         for state in game.states:
             opening = [state, values[state], *_bounds(case, state)]
             if not strategies:

@@ -67,8 +67,7 @@ def _conditional(result: Verdict, found: PolicyConditions) -> Parts:
     elif not found.relations:
         yield say(f"Yes: the policy is {kind}{always}.")
     else:
-        when = "exactly when" if not game.approach else "when" if found.generic else "at most when"
-        yield say(f"The policy is {kind} {when} ", condition_cell(found.relations), ".")
+        yield say(f"The policy is {kind} exactly when ", condition_cell(found.relations), ".")
         if found.generic is None:
             yield say("Whether that can hold is undecided; fix some parameters with --set.")
         elif not found.generic:
