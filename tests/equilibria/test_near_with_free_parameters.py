@@ -1,5 +1,6 @@
 """Conditions near a limit agree with the numeric game next to it, on their boundaries too."""
 
+import json
 import random
 from fractions import Fraction
 from itertools import product
@@ -8,6 +9,7 @@ import pytest
 import sympy
 
 import markovgames as mg
+from markovgames.rendering.layouts.equilibria import json_lines
 from tests.equilibria.conditional_games import dilemma
 
 TINY = Fraction(1, 10**40)
@@ -197,3 +199,18 @@ def test_a_condition_is_solved_for_the_symbol_of_a_mixed_policy():
     (condition,) = mg.judge(game, {"s0": [{"1": "q", "2": "1 - q"}] * 2}).conditions
     assert condition.lhs == q
     assert sympy.cancel(condition.rhs - (b - c) / (b - c / 2)) == 0
+
+
+def test_json_has_a_tie_as_sympy_reads_it():
+    near = choice(x + e * y, 0).near(e=0)
+    found, verdict, solution = mg.pure_equilibria(near), mg.judge(near, "s0=1"), mg.solve(near)
+    listed, judged, solved = (json.loads(mg.render(r, "json")) for r in (found, verdict, solution))
+    line = next(json_lines(iter(found), None, None))
+    pairs = [(listed["equilibria"][0], found[0]), (json.loads(line), found[0]), (judged, verdict)]
+    for entry, result in [*pairs, (solved, solution)]:
+        assert result.conditions[0].func is sympy.Or
+        assert tuple(map(sympy.sympify, entry["conditions"])) == result.conditions
+
+
+def test_all_constraints_are_stated():
+    assert "where T > R, R > P, P > S." in str(mg.pure_equilibria(dilemma().near(d=1)))

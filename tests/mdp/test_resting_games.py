@@ -268,3 +268,12 @@ def test_only_a_chance_of_ending_that_was_not_stated_gets_a_note():
     game = game_of([{(0,): ([1], {0: HALF})}], [1])
     note = "Where the probabilities sum to less than 1 (1 row), the rest is the chance of ending."
     assert game.notes == game.with_discount(HALF).notes == (note,)
+
+
+@pytest.mark.parametrize(("claim", "status"), [(1, 0), ('"999999999999/1000000000000"', 1)])
+def test_a_claim_on_a_value_that_no_strategy_attains(cli, tmp_path, claim, status):
+    path = tmp_path / "snowball.toml"
+    mg.save(game_of(snowball(), [2, 2]), path)
+    path.write_text(f"{path.read_text()}\n[expect]\nvalue = {claim}\n")
+    assert cli("verify", path).code == status
+    assert "optimal strategies may not exist" in cli("solve", path).out

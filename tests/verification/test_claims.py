@@ -3,6 +3,7 @@ from xml.etree import ElementTree
 
 import pytest
 
+import markovgames as mg
 from markovgames.catalog.loading import example_file
 
 POLICY = '[[expect.policies]]\npolicy = "s0=0,0; s1=1,1"\n'
@@ -225,3 +226,18 @@ def test_claims_follow_a_fixed_parameter(cli, value):
 def test_a_claimed_formula_is_taken_at_the_fixed_value(cli, payoff, status):
     claim = f'{POLICY}payoffs = ["{payoff}", "{payoff}"]'
     assert verified(cli, "vrancx-parametric", claim, "--set", "r=1/3").status == status
+
+
+@pytest.mark.parametrize("discount", ["0.5", "0.9", "0.95", "g"])
+def test_claims_follow_a_discount_that_replaces_their_symbol(discount):
+    name = "ecological-public-good"
+    for game in mg.load(name, discount=discount), mg.load(name).with_discount(discount):
+        claims = [check for check in mg.verify(game).checks if check.claim.startswith("condition")]
+        assert [check.passed for check in claims] == [True, True]
+
+
+def test_a_claim_that_is_false_at_the_new_discount_fails():
+    game = mg.load("ecological-public-good")
+    claim = {"policy": "prosperous=C,C", "condition": "d >= 3/4"}
+    game = game.revised(game.parameters, expect={"policies": [claim]})
+    assert [mg.verify(game.with_discount(d)).passed for d in ("0.7", "0.8")] == [False, True]

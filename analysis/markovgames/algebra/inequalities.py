@@ -64,7 +64,6 @@ class Inequalities:
     def __init__(self, parameters: Parameters, assumed: Sequence[Relation] = ()) -> None:
         self.parameters = parameters
         self._is_near = approached(parameters) is not None
-        self.omits_edges = False
         if self._is_near:
             assumed = near_the_limit(assumed, parameters)
         self.domain = Domain(parameters, assumed)

@@ -100,7 +100,7 @@ def game_from_data(data: object, settings: Settings) -> MarkovGame:
     if "discount" not in settings:
         return game
     wanted = symbols_in(list(settings.get("declaring", ())))
-    return without_unused(game, symbols_in(file.discount).keys() - wanted.keys())
+    return without_unused(game, symbols_in(file.discount).keys() - wanted.keys(), file.discount)
 
 
 def _each(value: object, key: str) -> list[object]:

@@ -98,7 +98,8 @@ class MarkovGame(Model, Displayed):
         """
         game = declaring(self, discount)
         old_names = symbols_in([str(old) for old in formulas_among(self.discounts or ())])
-        return without_unused(game.revised(game.parameters, discount=discount), old_names)
+        game = game.revised(game.parameters, discount=discount)
+        return without_unused(game, old_names, self.discounts)
 
     def with_memory(self, length: int) -> MarkovGame:
         """The game whose states also record the last joint actions that were played.

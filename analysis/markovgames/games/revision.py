@@ -13,7 +13,7 @@ from markovgames.errors import InputError, located
 from markovgames.games.model import Game, Model
 from markovgames.games.new_parameters import with_new_symbols
 from markovgames.games.outcomes import Outcome
-from markovgames.games.substitution import claims_at, substitution
+from markovgames.games.substitution import claims_at, replaced_discounts, substitution
 from markovgames.games.validation import Draft, GameDraft, Move, Settings
 
 if TYPE_CHECKING:
@@ -88,8 +88,11 @@ def _numbers(game: Model) -> Iterator[Number]:
         yield game.before_errors[1]
 
 
-def without_unused(game: Game, names: Collection[str]) -> Game:
-    """The game without those of the named parameters on which nothing in it depends."""
+def without_unused(game: Game, names: Collection[str], old_discount: object) -> Game:
+    """The game without those of the named parameters on which nothing in it depends.
+
+    Where such a parameter was the `old_discount`, the claims get the new discount in its place.
+    """
     unused = {index for index, p in enumerate(game.parameters) if p.name in names}
     for formula in formulas_among(_numbers(game)) if unused else ():
         for part in formula.numerator, formula.denominator:
@@ -97,4 +100,6 @@ def without_unused(game: Game, names: Collection[str]) -> Game:
     if not unused:
         return game
     fixed = {game.parameters[index].name: ZERO for index in unused}
-    return revised_game(game, *substitution(game.parameters, fixed), {})
+    replaced = replaced_discounts(old_discount, game.discounts)
+    claims = claims_at(game.expect, {name: replaced[name] for name in fixed if name in replaced})
+    return revised_game(game, *substitution(game.parameters, fixed), {"expect": claims})

@@ -16,7 +16,7 @@ from markovgames.algebra.fields import FieldElement, Number
 from markovgames.algebra.numbers import decimal_text, exact, internal
 from markovgames.algebra.parameters import Parameter
 from markovgames.algebra.rational_functions import ratio
-from markovgames.algebra.relations import Relation
+from markovgames.algebra.relations import Relation, TieBroken
 from markovgames.formats.spreadsheets import guarded
 from markovgames.rendering.cells import (
     Bold,
@@ -270,6 +270,14 @@ class Json(Notation):
 
     def name(self, name: str) -> str:
         return sympy_name(name)
+
+    def symbolic(self, value: Any) -> str:
+        if isinstance(value, TieBroken):
+            strict, tied = value.alternatives()
+            return f"Or({self.symbolic(strict)}, And({', '.join(map(self.symbolic, tied))}))"
+        if (connective := type(value).__name__) in ("And", "Or"):  # the same from sympy
+            return f"{connective}({', '.join(map(self.symbolic, value.args))})"
+        return super().symbolic(value)
 
 
 def notation(style: Style) -> Notation:

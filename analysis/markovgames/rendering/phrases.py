@@ -195,9 +195,7 @@ def near_limit_parts(game: MarkovGame) -> Parts:
     yield say(
         Phrase(["This holds for every ", symbol, " close enough to ", end, ". Numbers are limits"]),
         ", and values are per step." if _is_per_step(game) else ".",
-        " Knife edges of the other parameters are left out; examine one with --set."
-        if game.free_parameters
-        else "",
+        " How close that is may depend on the other parameters." if game.free_parameters else "",
     )
 
 
@@ -208,7 +206,7 @@ def _is_per_step(game: MarkovGame) -> bool:
 
 def assumptions_beyond_ranges(game: MarkovGame) -> list[Relation]:
     """`assumptions` starts with the declared ranges, which readers know from the model."""
-    ends = [end for parameter in game.parameters for end in parameter.ends if end is not None]
+    ends = [end for p in game.free_parameters for end in p.ends if end is not None]
     return assumptions(game)[len(ends) :]
 
 

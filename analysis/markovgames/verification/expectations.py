@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import Executor
+from contextlib import suppress
 from functools import cache, partial
 from typing import TYPE_CHECKING, cast
 
@@ -29,9 +30,10 @@ from markovgames.equilibria.parametric.policy_conditions import (
 from markovgames.equilibria.pure.limiting_game import limiting_game
 from markovgames.equilibria.pure.listing import pure_equilibria, simplest_view
 from markovgames.equilibria.results import Deviation
-from markovgames.errors import InputError, listed, located
+from markovgames.errors import InputError, TooLargeError, listed, located
 from markovgames.formats import schema
 from markovgames.games.criteria.criterion import from_start
+from markovgames.games.criteria.total_reward import may_never_end
 from markovgames.games.game import MarkovGame
 from markovgames.games.policies import Mixture, mixed_steps, parse_mixture, pure_joints
 from markovgames.mdp.best_responses import equilibrium_values
@@ -164,6 +166,10 @@ def _exact_values(solution: Solution) -> Vector | None:
     from markovgames.equilibria.mixed.exact_recovery import algebraic_equilibrium
 
     game = solution.game
+    if may_never_end(game.criterion):
+        with suppress(TooLargeError):
+            return solve(game, exact=True).proof.low
+        return None
     mixture = algebraic_equilibrium(game, solution.proof.strategies, within=ONE)
     values = None if mixture is None else equilibrium_values(game, mixture)
     return None if values is None else values[0]

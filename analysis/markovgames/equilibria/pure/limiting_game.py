@@ -197,8 +197,7 @@ class LimitingGame(Displayed, Mapping[Policy, tuple[Exact, ...]]):
         marks = [where.generic for where in self.conditions.extents.values()]
         edges, undecided = marks.count(False), marks.count(None)
         sizes = len(marks) - undecided, len(marks)
-        complete = not undecided and not self.conditions.algebra.omits_edges
-        result = Equilibria(self.game, self.view, "table", complete, *sizes, self)
+        result = Equilibria(self.game, self.view, "table", not undecided, *sizes, self)
         return replace(result, knife_edges=edges, undecided=undecided)
 
     def found_at(self, positions: range) -> Iterator[FoundEquilibrium]:

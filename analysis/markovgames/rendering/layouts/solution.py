@@ -12,6 +12,7 @@ from markovgames.algebra.fields import ZERO, Number
 from markovgames.algebra.numbers import rational
 from markovgames.algebra.relations import Relation
 from markovgames.chains.ergodicity import obstacle_to_theorem3
+from markovgames.games.criteria.total_reward import may_never_end
 from markovgames.games.near_limits import per_step
 from markovgames.games.policies import Strategies
 from markovgames.rendering import phrases
@@ -125,6 +126,11 @@ def _remarks(result: Solution) -> list[str]:
         remarks.append(
             "The game is not irreducible, so optimal play may need memory, and may only come "
             "arbitrarily close to the value. No strategies are given; a discounted game has them."
+        )
+    elif may_never_end(game.criterion):
+        remarks.append(
+            "Play can wait for ever, so optimal strategies may not exist, and none were found. "
+            "Give --tolerance, without --exact, for nearly optimal ones."
         )
     else:
         remarks.append("No exact strategies were found; leave out --exact for nearly optimal ones.")
