@@ -36,9 +36,7 @@ def test_payoffs_residues_and_denominators_match_single_solves(successors, start
         for prime in 3, 7, 2**31 - 1:  # a small prime divides many weights that are not 0
             times, rewards = block_payoffs.residues(system, table.grid, 0, prime, 1).tolist()
             for payoff, time, reward in zip(solved, times, rewards, strict=True):
-                assert (
-                    not time or (payoff.numerator * time - payoff.denominator * reward) % prime == 0
-                )
-        assert all(times)
+                assert (payoff.numerator * time - payoff.denominator * reward) % prime == 0
+        assert all(time % prime for time in times)
         ranks = table.ranks(0, np.arange(len(solved))).tolist()
         assert [sorted(ranks).index(r) for r in ranks] == [sorted(solved).index(x) for x in solved]

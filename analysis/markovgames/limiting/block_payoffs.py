@@ -102,7 +102,10 @@ def estimate(system: PayoffSystem, grid: Grid, table: NDArray[np.float64]) -> No
 def residues(
     system: PayoffSystem, grid: Grid, column: int, prime: int, passes: int
 ) -> NDArray[Any]:
-    """[time, reward][policy] modulo a prime below 2**31, each policy's pair times some residue."""
+    """[time, reward][policy] modulo a prime below 2**31, each policy's pair times some residue.
+
+    The prime itself may stand for 0.
+    """
     integers = system.integers
     matrix = np.where(integers.astype(bool), (integers - 1) % prime + 1, 0).astype(np.uint64)
     matrix[:, system.time + 1] = matrix[:, system.time + 1 + column]
@@ -111,7 +114,6 @@ def residues(
     if system.anchor is None:
         matrix = np.pad(matrix, [(0, 0), (0, 1)])  # nothing is locked in yet
     _fill(system, grid, matrix, table, prime, passes)
-    table[table == prime] = 0
     return table
 
 

@@ -12,6 +12,12 @@ _WORD_BITS = np.uint64(32)
 
 
 @compiled
+def _product(left: np.uint64, right: np.uint64) -> np.uint64:
+    """Of the low words. A processor multiplies several of those at once, unlike whole numbers."""
+    return (left & _LOW_WORD) * (right & _LOW_WORD)
+
+
+@compiled
 def _eliminate(old: Any, new: Any, out: Any, weights: int, modulus: Any, inverse: Any) -> None:
     rows, columns, count, batch = new.shape
     skipped = old.shape[1] - columns
@@ -37,10 +43,10 @@ def _eliminate(old: Any, new: Any, out: Any, weights: int, modulus: Any, inverse
                     else:
                         # Montgomery's reduction also divides by 2**32. That scales the whole row,
                         # which changes no payoff.
-                        wide = entry[n] * out[n] + entering[n] * pivot[n]
-                        wide += ((wide * inverse) & _LOW_WORD) * modulus
+                        wide = _product(entry[n], out[n]) + _product(entering[n], pivot[n])
+                        wide += _product(_product(wide, inverse), modulus)
                         wide >>= _WORD_BITS
-                        target[n] = wide - modulus if wide > modulus else wide
+                        target[n] = wide - modulus if np.int64(wide) > np.int64(modulus) else wide
 
 
 @compiled
@@ -91,6 +97,12 @@ def walk(
             rows, columns = old.shape[0] - count, old.shape[1] - 1
             if locked:
                 _close_classes(old, out, count, weights, locked)
+                if weights == 2:  # only the sink's weight and what it has locked in are left to use
+                    columns = locked + 1
+                    for row in range(old.shape[0]):
+                        sink, beside_locked = old[row, 1], old[row, old.shape[1] - columns]
+                        for n in range(batch):
+                            beside_locked[n] = sink[n]
             elif weights == 2:
                 columns -= 1
             flat = front[: rows * columns * count * batch]

@@ -161,7 +161,10 @@ class PayoffSystem:
             classes = min(size, int(np.count_nonzero(self.integers[-1, : self.time])))
         else:
             classes = size
-        return int(totals[-1] * unit * forests * min(size**classes, 2**size) * longest**classes)
+        # The product of the classes' sizes is largest if they are as even as can be.
+        splits = ((count, *divmod(size, count)) for count in range(1, classes + 1))
+        sizes = max((each + 1) ** more * each ** (count - more) for count, each, more in splits)
+        return int(totals[-1] * unit * forests * sizes * longest**classes)
 
     def height(self, column: int, distance: float) -> int:
         """A bound on |ad - bc|, if the payoffs a/b and c/d are in lowest terms and close.

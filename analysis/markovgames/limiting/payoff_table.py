@@ -32,6 +32,7 @@ Mask = NDArray[np.bool_]
 # Rough costs, in units of one policy of an exact block. They choose a method, never an answer.
 SOLVE_COST = 100
 RESIDUE_COST = 1 / 100
+_PAIRS_AT_ONCE = 2**15  # so that their arrays stay in the processor's cache
 
 
 class Payoffs:
@@ -170,8 +171,10 @@ class PayoffTable:
         pairs, size = len(left), self.grid.size
         if pairs and _worth_residues(pairs, size, 4):
             estimates = self.estimates[column]
-            distance = float(abs(estimates[left] - estimates[right]).max()) + 2 * self.slack
-            passes = system.height(place, distance).bit_length() // 30 + 1
+            # An estimate is off by less than half the slack.
+            distance = float(abs(estimates[left] - estimates[right]).max()) + self.slack
+            # The product of k such primes is beyond 2**(31 * k - 1), for any k that is worth it.
+            passes = system.height(place, distance).bit_length() // 31 + 1
             if _worth_residues(pairs, size, passes):
                 return _tied_modulo(system, self.grid, place, left, right, passes)
         return np.zeros(len(left), bool)
@@ -188,10 +191,13 @@ def _tied_modulo(
     for prime in _primes(passes):
         pulse()
         times, rewards = residues(system, grid, column, prime, passes)
-        t1, t2 = times[left].astype(np.int64), times[right].astype(np.int64)
-        gap = rewards[left] * t2 - rewards[right] * t1
-        # Where a pivot is a multiple of the prime, the pair is (0, 0) and proves nothing.
-        tied &= (gap // prime * prime == gap) & (t1 != 0) & (t2 != 0)
+        for start in range(0, len(left), _PAIRS_AT_ONCE):
+            part = slice(start, start + _PAIRS_AT_ONCE)
+            t1, t2 = (times.take(side[part]).astype(np.int64) for side in (left, right))
+            gap = rewards.take(left[part]) * t2 - rewards.take(right[part]) * t1
+            # Where a pivot is a multiple of the prime, the pair is (0, 0) and proves nothing.
+            is_telling = (t1 != 0) & (t1 != prime) & (t2 != 0) & (t2 != prime)
+            tied[part] &= (gap // prime * prime == gap) & is_telling
         if not tied.any():
             break
     return tied
