@@ -22,13 +22,16 @@ class Balance:
     def __init__(self, chain: FloatChain) -> None:
         self.chain, self.size = chain, chain.size
         chances = chain.chances
-        self.moving = chain.sources != chances.indices
-        self.rates: csr_array[np.float64] = chances.copy()
-        self.rates.data[~self.moving] = 0
+        self.exits = np.diff(chances.indptr)
+        states = np.arange(self.size, dtype=chances.indices.dtype)
+        self.moving = np.repeat(states, self.exits) != chances.indices
+        entries = np.where(self.moving, chances.data, 0.0), chances.indices, chances.indptr
+        self.rates: csr_array[np.float64] = csr_array(entries, chances.shape)
         self._entering = self.rates.T
         self.leaving = cast("Floats", self.rates @ np.ones(self.size))
-        self.exits = np.diff(chances.indptr)
         self.entrances = np.bincount(chances.indices, minlength=self.size)
+        self._inward_error = 1.01 * ((self.entrances + 2) * UNIT + chain.error)
+        self._outward_error = 1.01 * ((self.exits + 2) * UNIT + chain.error)
 
     def inflow(self, masses: Floats) -> Floats:
         return cast("Floats", self._entering @ masses)
@@ -38,10 +41,10 @@ class Balance:
 
     def doubt(self, masses: Floats) -> Floats:
         """A bound on how far `net(masses)` is from the net flow under the exact probabilities."""
-        error, sizes = self.chain.error, abs(masses)
-        inward = ((self.entrances + 2) * UNIT + error) * self.inflow(sizes)
-        outward = ((self.exits + 2) * UNIT + error) * (self.leaving * sizes)
-        bound: Floats = 1.01 * (inward + outward) + _UNDERFLOW * max(1.0, sizes.max())
+        sizes = abs(masses)
+        bound = self._inward_error * self.inflow(sizes)
+        bound += self._outward_error * (self.leaving * sizes)
+        bound += _UNDERFLOW * max(1.0, sizes.max())
         return bound
 
     def accurate_net(self, masses: Floats) -> tuple[Floats, Floats]:

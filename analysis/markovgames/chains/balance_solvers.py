@@ -60,13 +60,16 @@ def _by_sweeps(balance: Balance, side: Floats, accuracy: float, order: float) ->
     from markovgames.chains.sweep_kernel import sweep
 
     rates, holding = balance.rates, 1 / balance.leaving
-    pattern = rates.indptr.astype(np.uint32), rates.indices.astype(np.uint32)
+    starts, targets = (
+        indices.astype(np.int32, copy=False).view(np.uint32)
+        for indices in (rates.indptr, rates.indices)
+    )
     masses, lacking = np.zeros(balance.size), side.copy()
     lengths = [math.inf, math.inf]
     while True:
         pulse()
         for _ in range(_SWEEPS):
-            sweep(pattern[0], pattern[1], rates.data, holding, masses, lacking)
+            sweep(starts, targets, rates.data, holding, masses, lacking)
         if np.linalg.norm(lacking, order) <= accuracy:
             return masses
         lengths.append(math.sqrt(np.square(lacking).sum()))

@@ -40,9 +40,10 @@ class FloatChain:
 
         shape = len(form.starts) - 1, form.size
         pattern = form.targets.astype(np.int32, copy=False), form.starts.astype(np.int32)
-        chances = csr_array((form.chances, *pattern), shape)[form.which]
-        chances.sort_indices()
-        return cls(chances, form.error)
+        chances = csr_array((form.chances, *pattern), shape)
+        if shape[0] < form.size:  # the states share outcomes
+            chances = chances[form.which]
+        return cls(chances if chances.has_sorted_indices else chances.sorted_indices(), form.error)
 
     @property
     def size(self) -> int:
@@ -85,7 +86,7 @@ class PolicyChain:
 
     @classmethod
     def of(cls, game: MarkovGame, policy: PolicyLike | None) -> PolicyChain:
-        if policy is None and not game.action_states:
+        if policy is None and max(game.choice_counts) == 1:
             return cls(game, None)
         return cls(game, parse_mixture(game, {} if policy is None else policy))
 

@@ -17,9 +17,9 @@ def sweep(
     lacking: Floats,
 ) -> None:
     """Give each state in turn the mass whose outflow it lacks, and pass that flow on."""
-    for state in range(len(masses)):
+    for state in range(np.uint64(len(masses))):
         added = lacking[state] * holding[state]
         masses[state] += added
         lacking[state] = 0.0
-        for entry in range(starts[state], starts[state + 1]):
+        for entry in range(starts[state], starts[state + np.uint64(1)]):
             lacking[targets[entry]] += added * rates[entry]

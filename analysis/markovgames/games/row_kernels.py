@@ -15,6 +15,8 @@ from markovgames.games.float_rows import DOUBLE, UNITS
 
 _EPSILON, _COINCIDENCE, _DIGITS = DOUBLE.epsilon, DOUBLE.coincidence, DOUBLE.typed_digits
 _PLACES, _RESIDUE_BITS, _SHARES = DOUBLE.places, DOUBLE.residue_bits, DOUBLE.shares
+_POWERS = np.array([float(10**power) for power in range(_DIGITS + 202)])
+_BATCH = 256  # rows that are examined together
 
 
 @compiled
@@ -55,17 +57,29 @@ def row_patterns(
 
 
 @compiled
-def _may_be_fraction(value: float, most: float) -> bool:
-    """The filter of `nearby_fraction`, with twice its margin."""
-    margin = 32 * UNITS * _EPSILON * max(1.0, value)
-    rest, bottom, earlier = value - np.floor(value), 1.0, 0.0
-    while bottom <= most:
-        if not margin * bottom * bottom < rest < 1 - margin * bottom * bottom:
-            return True
-        whole = np.floor(1 / rest)
-        rest = 1 / rest - whole
-        bottom, earlier = whole * bottom + earlier, bottom
-    return False
+def _may_be_fractions(values: Floats, most: Floats) -> NDArray[np.bool_]:
+    """The filter of `nearby_fraction`, with twice its margin. `most` bounds each denominator.
+
+    All continued fractions advance together, with no branch, so that several share an instruction.
+    """
+    size = len(values)
+    rests, bottoms, earlier = np.empty(size), np.ones(size), np.zeros(size)
+    for i in range(size):
+        rests[i] = values[i] - np.floor(values[i])
+    hits, going = np.zeros(size, np.int64), 1
+    while going:
+        going = 0
+        for i in range(size):
+            rest, bottom = rests[i], bottoms[i]
+            margin = 32 * UNITS * _EPSILON * max(1.0, values[i]) * bottom * bottom
+            is_open, is_apart = bottom <= most[i], (margin < rest) & (rest < 1 - margin)
+            hits[i] += 1 if is_open & ~is_apart else 0
+            going += 1 if is_open & is_apart else 0
+            whole = np.floor(1 / rest)
+            following = whole * bottom + earlier[i]
+            bottoms[i] = following if is_open & is_apart else np.nan  # which is never open again
+            rests[i], earlier[i] = 1 / rest - whole, bottom
+    return hits > 0
 
 
 @compiled
@@ -91,23 +105,27 @@ def row_gaps(starts: Integers, values: Floats) -> Floats:
                 if values[i] <= rounding:
                     mantissa = math.frexp(values[i])[0]
                     bits = mantissa * 2.0**_RESIDUE_BITS
-                    is_short = bits == np.floor(bits) or _may_be_fraction(mantissa, _SHARES)
-                    if is_short or values[i] == rest:
+                    is_shared = _may_be_fractions(np.full(1, mantissa), np.full(1, float(_SHARES)))
+                    if bits == np.floor(bits) or is_shared[0] or values[i] == rest:
                         gaps[row] = np.nan
     return gaps
 
 
 @compiled
-def _may_be_simple(value: float) -> bool:
-    if value < 1e-200:
-        return True
-    digits = value * 10.0 ** (_DIGITS - 1 - np.floor(np.log10(value)))
-    decimal = np.rint(value * 10.0**_PLACES) / 10.0**_PLACES
-    return bool(
-        abs(digits - np.rint(digits)) <= 4 * _EPSILON * digits
-        or abs(decimal - value) <= 2 * UNITS * _EPSILON
-        or _may_be_fraction(value, np.sqrt(2 * _COINCIDENCE / (value * _EPSILON)) + 1)
-    )
+def _may_be_simple(values: Floats) -> NDArray[np.bool_]:
+    most = np.empty(len(values))
+    for i in range(len(values)):
+        most[i] = np.sqrt(2 * _COINCIDENCE / (values[i] * _EPSILON)) + 1
+    simple = _may_be_fractions(values, most)
+    for i, value in enumerate(values):
+        if not 1e-200 <= value < 10.0**_DIGITS:
+            simple[i] = True
+            continue
+        digits = value * _POWERS[max(0, _DIGITS - 1 - int(np.floor(np.log10(value))))]
+        decimal = np.rint(value * 10.0**_PLACES) / 10.0**_PLACES
+        simple[i] |= abs(digits - np.rint(digits)) <= 4 * _EPSILON * digits
+        simple[i] |= abs(decimal - value) <= 2 * UNITS * _EPSILON
+    return simple
 
 
 @compiled
@@ -116,20 +134,32 @@ def doubtful_rows(starts: Integers, values: Floats, wanted: NDArray[np.bool_]) -
 
     That is ruled out by two different floats that are not simple, or by whole numbers alone.
     """
-    doubtful = wanted.copy()
-    for row in range(len(wanted)):
-        if wanted[row]:
-            odd, all_whole = -1.0, True
-            for i in range(starts[row], starts[row + 1]):
+    doubtful = np.zeros(len(wanted), np.bool_)
+    # Each row of a batch has a place among its entries, and its first float that is not simple.
+    rows, places = np.empty(_BATCH, np.int64), np.empty(_BATCH, np.int64)
+    odd, tested = np.empty(_BATCH), np.empty(_BATCH)
+    count, waiting = 0, 0
+    while count or waiting < len(wanted):
+        while count < _BATCH and waiting < len(wanted):
+            if wanted[waiting]:
+                rows[count], places[count], odd[count] = waiting, starts[waiting], -1.0
+                count += 1
+            waiting += 1
+        kept = 0
+        for k in range(count):
+            for i in range(places[k], starts[rows[k] + 1]):
                 value = values[i]
-                if value == odd or (value == np.floor(value) and value < 10.0**_DIGITS):
-                    continue
-                all_whole = False
-                if not _may_be_simple(value):
-                    if odd > 0:
-                        doubtful[row] = False
-                        break
-                    odd = value
-            if all_whole:
-                doubtful[row] = False
+                if value != odd[k] and not (value == np.floor(value) and value < 10.0**_DIGITS):
+                    rows[kept], places[kept], odd[kept] = rows[k], i + 1, odd[k]
+                    doubtful[rows[k]], tested[kept] = True, value
+                    kept += 1
+                    break
+        count = 0
+        for k, is_simple in enumerate(_may_be_simple(tested[:kept])):
+            if is_simple or odd[k] < 0:
+                rows[count], places[count] = rows[k], places[k]
+                odd[count] = odd[k] if is_simple else tested[k]
+                count += 1
+            else:
+                doubtful[rows[k]] = False
     return doubtful
