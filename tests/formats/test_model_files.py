@@ -38,6 +38,29 @@ def test_an_mdp_with_all_its_files(tmp_path):
     assert mg.solve(game.with_discount(1)).values["(0,false)"] == Fraction(27, 5)
 
 
+def test_numbered_reward_files(tmp_path):
+    expected = mg.load(path := model(tmp_path, **MDP))
+    for suffix in "srew", "trew":
+        (tmp_path / f"m.{suffix}").rename(tmp_path / f"m1.{suffix}")
+    assert mg.load(path) == expected
+    (tmp_path / "m2.srew").write_text("3 1\n0 7\n")
+    with pytest.raises(mg.InputError, match=r"m1.srew, m1.trew, m2.srew; .* to m.srew"):
+        mg.load(path)
+    (tmp_path / "m2.tra").write_text(MDP["tra"])  # so m2.srew is that model's
+    assert mg.load(path) == expected
+    model(tmp_path, srew="3 1\n0 5\n")
+    assert mg.load(path).reward("(0,false)", ["try"]) == (5,)
+
+
+def test_a_label_stands_for_its_states(tmp_path, cli):
+    labels = '0="init" 1="deadlock" 2="far" 3="s1"\n0: 0 3\n2: 2\n3: 2\n'
+    path = str(model(tmp_path, tra="4 5\n0 1 1\n1 2 .5\n1 3 .5\n2 0 1\n3 0 1\n", lab=labels))
+    found = cli("stationary", path, "--time-to", "far", "--format", "json").json
+    assert found["times"] == {"s0": "2", "s1": "1", "s2": "0", "s3": "0"}
+    for name, message in ("deadlock", "no state bears"), ("s1", "both"), ("fat", "mean 'far'"):
+        assert message in cli("stationary", path, "--time-to", name).err
+
+
 def test_a_chain_in_any_order_with_repeats(tmp_path):
     text = "\ufeff2 4\r\n\r\n1\t0\t1/3 \r\n0 1 .5 a\r\n0 1 5e-1 b\r\n1 1 2/3\r\n"
     game = mg.load(model(tmp_path, tra=text))

@@ -1,5 +1,6 @@
 """The command that analyses a chain, or the chains of a game's policies."""
 
+from pathlib import Path
 from typing import Annotated
 
 from typer import Option
@@ -8,7 +9,7 @@ import markovgames as mg
 from markovgames.cli.given import Given
 from markovgames.cli.options import GameName, Loading, PolicyText, policy_of
 from markovgames.cli.output import Output
-from markovgames.errors import InputError, located
+from markovgames.errors import InputError, listed, located, unknown
 
 
 def stationary(
@@ -51,7 +52,7 @@ def stationary(
                 option = "--absorption" if absorption else "--time-to"
                 raise InputError(f"{option} is for one chain; name a policy with --policy")
             chain = mg.MarkovChain(model, chosen)
-            result = chain.time_to(_named(model, time_to)) if time_to else chain.absorption()
+            result = chain.time_to(_named(model, game, time_to)) if time_to else chain.absorption()
         elif tolerance is None and output.decimals is None:
             result = mg.stationary_distributions(model, chosen)
         else:
@@ -61,7 +62,27 @@ def stationary(
         output.show(result)
 
 
-def _named(game: "mg.MarkovGame", texts: list[str]) -> list[str]:
-    """Each text is the name of a state or, if it is not, names with commas between them."""
-    lists = ([text] if text in game.states else map(str.strip, text.split(",")) for text in texts)
-    return [name for names in lists for name in names]
+def _named(game: "mg.MarkovGame", source: str, texts: list[str]) -> list[str]:
+    """Each text names a state or a PRISM label or, if it does not, several with commas between."""
+    labels: dict[str, list[str]] = {}
+    if Path(source).suffix.lower() == ".tra":
+        from markovgames.formats.prism import labelled_states
+
+        labels = labelled_states(Path(source))
+
+    def states_of(name: str) -> list[str]:
+        if name not in labels:
+            if labels and name not in game.states:
+                raise unknown("state or label", name, [*labels, *game.states])
+            return [name]
+        if name in game.states and labels[name] != [name]:
+            raise InputError(f"{name!r} is both a state and a label; rename it in the .lab file")
+        return labels[name]
+
+    lists = (
+        [text] if text in labels or text in game.states else map(str.strip, text.split(","))
+        for text in texts
+    )
+    if not (found := [state for names in lists for name in names for state in states_of(name)]):
+        raise InputError(f"no state bears the label {listed(texts)}")
+    return found

@@ -1,54 +1,53 @@
 """A chain or MDP from PRISM's .tra file, and the .sta, .lab, .srew and .trew files beside it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import pairwise
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from flint import fmpq
 
 from markovgames.algebra.fields import ZERO
 from markovgames.algebra.numbers import rational
-from markovgames.errors import InputError, listed, located
+from markovgames.errors import InputError, listed
 from markovgames.files import read_text
 from markovgames.formats import prism_files
 from markovgames.formats.numeric_models import with_settings
 from markovgames.formats.prism_choices import Choices
 from markovgames.formats.prism_files import read_entries, read_labels, read_states
+from markovgames.formats.prism_neighbours import Neighbours
 from markovgames.games.from_arrays import numbered
 from markovgames.games.game import MarkovGame
 from markovgames.games.validation import Draft, GameDraft, Move, Settings
 
-Content = TypeVar("Content")
 Arrivals = dict[int, dict[int, fmpq]]  # rewards by row of `Choices`, then by next state
 _ARRAYS_FROM = 10_000  # transitions
 
 
 def read_prism(path: Path, settings: Settings) -> MarkovGame:
-    text, used = read_text(path), []
+    text, beside = read_text(path), Neighbours(path)
     prism_files.require_discrete(text)
     choices = Choices(read_entries(text))
     choices.require_probabilities(may_end=bool(settings.get("shortfall")))
     size = choices.size
-
-    def beside(suffix: str, read: Callable[[str], Content]) -> Content | None:
-        for other in path.with_suffix(suffix), path.with_suffix(suffix.upper()):
-            if other.exists():
-                used.append(other.name)
-                with located(other.name):
-                    return read(read_text(other))
-        return None
-
-    variables, names = beside(".sta", partial(read_states, size=size)) or ("", numbered(size, "s"))
-    labels = beside(".lab", partial(read_labels, size=size)) or {"init": [0]}
-    by_state = beside(".srew", partial(_state_rewards, size))
-    arrivals = beside(".trew", partial(_transition_rewards, choices))
+    variables, names, labels = _names_and_labels(beside, size)
+    number, others = beside.reward_structure()
+    if number is None and choices.is_mdp:
+        raise InputError(f"there are several reward structures, in {beside.how_to_choose(others)}")
+    by_state, arrivals = None, None
+    if number is not None:
+        by_state = beside.read(f"{number}.srew", partial(_state_rewards, size))
+        arrivals = beside.read(f"{number}.trew", partial(_transition_rewards, choices))
     starts = labels.pop("init", [])
     kind = "an MDP" if choices.is_mdp else "a chain"
-    notes = [f"Read as {kind} from PRISM" + (f", with {listed(used)}." if used else ".")]
+    notes = [
+        f"Read as {kind} from PRISM" + (f", with {listed(beside.used)}." if beside.used else ".")
+    ]
+    if others:
+        notes.append(f"Rewards were not read from {beside.how_to_choose(others)}.")
     if variables:
         notes.append(f"States are named by the values of {variables}.")
     if by_state is None and arrivals is None and choices.is_mdp:
@@ -65,6 +64,24 @@ def read_prism(path: Path, settings: Settings) -> MarkovGame:
     initial = names[starts[0]] if len(starts) == 1 else None
     settings = settings | Settings(initial=initial, notes=notes)
     return _game(choices, names, by_state or {}, arrivals or {}, settings)
+
+
+def labelled_states(path: Path) -> dict[str, list[str]]:
+    """The names of the states that bear each label of the model in a .tra file."""
+    _, header = next(prism_files.content_lines(read_text(path)))
+    _, names, labels = _names_and_labels(Neighbours(path), int(header.split()[0]))
+    return {label: [names[state] for state in states] for label, states in labels.items()}
+
+
+def _names_and_labels(
+    beside: Neighbours, size: int
+) -> tuple[str, Sequence[str], dict[str, list[int]]]:
+    """The variables, the names of the states, and the states that bear each label."""
+    variables, names = beside.read(".sta", partial(read_states, size=size)) or (
+        "",
+        numbered(size, "s"),
+    )
+    return variables, names, beside.read(".lab", partial(read_labels, size=size)) or {"init": [0]}
 
 
 def _state_rewards(size: int, text: str) -> dict[int, fmpq]:
