@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 
 import markovgames as mg
-from benchmarks.measuring import Line, limit, once, peak_memory, timed
+from benchmarks.measuring import Line, once, peak_memory, timed
 
 ACTIONS = 4
 METHODS = {"mpi": "modified policy iteration", "pi": "policy iteration"}
@@ -106,24 +106,19 @@ def compared(model, size, discount):
     yield Line("The same, with loading", loading + solving, name, peer_loading + took, 1, note)
 
 
-def zero_sum(size):
-    rewards, transitions = random_graph(size)
-    paid = rewards.reshape(size, 2, 2)
-    return mg.MarkovGame.from_arrays(np.stack([paid, -paid], axis=1), transitions, 0.99)
-
-
 def run(small=10**5, large=10**6):
     for model in queue, random_graph:  # so that both sides have compiled
         list(compared(model, 10**4, 0.99))
-    proven(zero_sum(10**4))
+    loaded_and_solved(gridworld, 10**4, 1)
     for model in gridworld, queue, random_graph:
         for discount in 0.9, 0.99, 0.999:
             yield from compared(model, small, discount)
         yield from compared(model, large, 0.99)
-    yield limit(f"Zero-sum game, {small:,} states", once(lambda: proven(zero_sum(small)))[0], 10)
     for size in small // 10, small, large:
         took, _ = once(lambda size=size: loaded_and_solved(random_graph, size, None))
         yield Line(f"Random graph, {size:,} states, average reward, from scratch", took, "", 0)
+    took, _ = once(lambda: loaded_and_solved(gridworld, small, 1))
+    yield Line(f"Gridworld, {small:,} states, total reward, from scratch", took, "", 0)
     code = f"from benchmarks.large_models import *; loaded_and_solved(random_graph, {large}, 0.99)"
     took, peak = once(lambda: peak_memory(code))
     yield Line(f"Random graph, {large:,} states, in a new process", took, "", 0, None, peak)

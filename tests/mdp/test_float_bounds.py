@@ -199,7 +199,3 @@ def test_judging_a_large_game_within_a_tolerance(forced):
         assert str(verdict).startswith(word)
     with pytest.raises(mg.InputError, match="only an exact result"):
         mg.certificate(verdict)
-
-
-def test_total_reward_is_solved_exactly_at_any_size(forced):
-    assert mg.solve(mg.load("frozen-lake")).value == Fraction(14, 17)

@@ -15,6 +15,7 @@ from markovgames.games.outcomes import Outcome
 
 UNIT = 2.0**-53  # the largest relative error of one rounding
 DOUBT = 24 * UNIT  # per entry: how much more the errors of a doubtful outcome may add up to
+_LEAST = 2.0**-1074  # stands for a chance of ending that is too small for a float
 
 
 def entries_of(starts: Integers, rows: Integers) -> Integers:
@@ -67,7 +68,9 @@ class FloatForm:
     def endings(self) -> Floats | None:
         """Each outcome's chance of ending the game, if some outcome has one."""
         missing = [1 - total(outcome.to.values()) for outcome in self.distinct]
-        return np.array(missing, float) if any(missing) else None
+        if not any(missing):
+            return None
+        return np.maximum(np.array(missing, float), [_LEAST if end else 0.0 for end in missing])
 
     def paid(self, agent: int) -> tuple[Floats, float]:
         """Each outcome's expected reward, and a bound on its error beside one rounding."""

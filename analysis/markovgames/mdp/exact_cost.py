@@ -6,6 +6,8 @@ import math
 from collections.abc import Iterable
 from graphlib import TopologicalSorter
 
+from flint import fmpq
+
 from markovgames import limits
 from markovgames.algebra.fields import Number, is_rational
 from markovgames.games.criteria.selection import is_total
@@ -90,6 +92,23 @@ def is_affordable(
 
 def needs_bounds(game: MarkovGame, mixture: Mixture | None = None) -> bool:
     """Whether exact values would take too long, in a game that floating point can bound."""
-    if game.parameters or is_total(game.discounts):
+    if game.parameters or is_affordable(game, mixture=mixture):
         return False
-    return not is_affordable(game, mixture=mixture)
+    if not is_total(game.discounts):
+        return True
+    return game.is_team if mixture is None else not _has_tiny_chances(mixture, len(game.agents))
+
+
+def _has_tiny_chances(mixture: Mixture, agents: int) -> bool:
+    """Whether a joint action may be too rare for floats, which would then see other loops."""
+    from markovgames.games.array_policies import ArrayMixture, ListedMixture, Responding
+
+    while isinstance(mixture, Responding):
+        mixture = mixture.others
+    if isinstance(mixture, ListedMixture):
+        mixture = mixture.listed
+    elif isinstance(mixture, ArrayMixture):  # pure, or the short decimals of two opponents
+        return False
+    least = fmpq(1, 10 ** (150 // agents))
+    chances = (chance for row in mixture for strategy in row for chance in strategy.values())
+    return any(is_rational(chance) and 0 < chance < least for chance in chances)

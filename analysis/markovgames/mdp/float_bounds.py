@@ -9,6 +9,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from copy import copy
 from typing import TYPE_CHECKING, Generic, NamedTuple, TypeVar
 
 import numpy as np
@@ -18,6 +19,7 @@ from numpy.typing import NDArray
 from markovgames import limits
 from markovgames.algebra.array_types import Floats, Integers
 from markovgames.algebra.numbers import rational
+from markovgames.games.criteria.selection import is_total
 from markovgames.games.float_form import UNIT, entries_of
 from markovgames.games.game import MarkovGame
 from markovgames.mdp import sweep_kernels
@@ -70,9 +72,9 @@ class Advantages:
             paid = paid[floats.which]
             self.endings = self.endings[floats.which] if len(self.endings) else _NONE
         self.values, self.errors = paid.copy(), np.abs(paid)
-        weight, horizon = rational(self.criterion.weight), rational(self.criterion.horizon)
-        is_distinct = self.criterion.has_gain or weight < 1 - fmpq(1, 10**13)
-        if not is_distinct or self.errors.max() * float(horizon) > LARGEST / 1e20:
+        weight = rational(self.criterion.weight)
+        horizon = 1 if weight == 1 else 1 / (1 - weight)
+        if horizon >= 10**13 or self.errors.max() * float(horizon) > LARGEST / 1e20:
             raise OverflowError
         self.errors *= UNIT
         self.errors += paid_error
@@ -82,6 +84,13 @@ class Advantages:
         self.evaluator = Evaluator(float(weight), bool(len(self.endings)), threads)
         self.threshold = -np.inf  # no advantage below this bears on the last bounds
         self.terms: list[Floats] = []
+
+    def copy(self) -> Advantages:
+        """One from which a potential can be subtracted on trial."""
+        other = copy(self)
+        other.values, other.errors = self.values.copy(), self.errors.copy()
+        other.doubts, other.terms = self.doubts.copy(), self.terms.copy()
+        return other
 
     def subtract(self, potential: Floats) -> None:
         game = self.first, self.rows, self.endings, self.numbers
@@ -179,6 +188,10 @@ def bounded_optimum(
 ) -> Proof[Integers]:
     """Bounds on the most that `agent` can get, and the choices that secure the lower ones."""
     options = choices or Choices(game.floats.first)
+    if is_total(game.discounts):
+        from markovgames.mdp.total_bounds import bounded_total
+
+        return bounded_total(game, agent, aim, options)
     with advantages_of(game, agent) as advantages:
         rows, weights = advantages.rows, options.weights
         if weights is not None:

@@ -11,6 +11,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import count
+from typing import Any
 
 import numpy as np
 
@@ -25,6 +26,7 @@ _WINDOW = 5  # sweeps over which their rate is measured
 _SLOW_RATE = 0.8  # per sweep
 _NEARLY_ONE = 1 - 1e-9  # stands in for the weight 1 in a linear system
 _FIRST_STEPS, _MOST_STEPS = 8, 512  # of the Krylov method, in one evaluation
+_ENDING_STEPS = 100  # the same for total reward
 _PATIENCE = 200  # rounds that may pass without a smaller residual
 LARGEST = 1e100  # no potential is larger
 
@@ -32,6 +34,12 @@ LARGEST = 1e100  # no potential is larger
 def rounding_noise(values: Floats) -> float:
     """The residual below which floats of this size cannot be told apart."""
     return 16 * UNIT * float(max(values.max(), -values.min()))
+
+
+def _by_factors(chain: Rows, side: Floats, weight: float) -> Floats | None:
+    sources = np.repeat(np.arange(len(side)), chain.lengths())
+    moves = sources, chain.targets.astype(np.int64), weight * chain.chances
+    return float_potential(moves, side, False)
 
 
 @dataclass
@@ -43,6 +51,8 @@ class Evaluator:
     threads: Threads
     is_slow: bool = False
     steps: int = _FIRST_STEPS
+    _room: tuple[tuple[Any, ...], Floats] | None = None
+    _room_entries: int = 0
 
     def ends(self, ranges: Sequence[Sequence[float]]) -> tuple[float, float]:
         """The range of a residual. The end of the game counts as a state, whose residual is 0."""
@@ -58,6 +68,19 @@ class Evaluator:
         change = self._by_krylov(chain, residual - np.median(residual), _NEARLY_ONE, goal / span)
         return change - float(np.median(change))
 
+    def until_the_end(self, chain: Rows, side: Floats, reduction: float) -> Floats:
+        """The total of `side` in a chain that ends. Factors take over if iteration is slow."""
+        if not self.is_slow:
+            self.steps = _ENDING_STEPS
+            found = self._by_krylov(chain, side, 1.0, reduction)
+            left = side + chain.matrix(len(side)) @ found - found
+            if np.abs(left).max() <= max(10 * reduction, 1e-3) * np.abs(side).max():
+                return found
+            self.is_slow = True
+        if (solved := _by_factors(chain, side, 1.0)) is None:
+            raise OverflowError
+        return solved
+
     def _by_sweeps(self, chain: Rows, residual: Floats, span: float, goal: float) -> Floats:
         change, image, spans = residual.copy(), np.empty_like(residual), [span]
         while spans[-1] > goal and not self.is_slow:
@@ -72,17 +95,27 @@ class Evaluator:
                 self.is_slow = True
         return change
 
+    def _room_for(self, chain: Rows) -> tuple[tuple[Any, ...], Floats]:
+        """Factors and vectors are reused, since touching new memory costs as much as a step."""
+        size, entries = len(chain.starts) - 1, len(chain.chances)
+        if self._room is None or entries > self._room_entries:
+            self._room_entries = entries + entries // 8
+            self._room = krylov_kernels.empty_factors(size, self._room_entries), np.empty((7, size))
+        return self._room
+
     def _by_krylov(self, chain: Rows, side: Floats, weight: float, reduction: float) -> Floats:
-        lower, upper, inverses, _ = factors = krylov_kernels.factorise(chain, weight)
-        vectors = np.empty((7, len(side)))
+        factors, vectors = self._room_for(chain)
+        krylov_kernels.factorise(chain, weight, factors)
+        lower, upper, inverses, _ = factors
         found, residual, direction, shadow, moved, _, spare = vectors
         krylov_kernels.substitute(lower, side * inverses, found, False)
         if not (scale := float(np.abs(found).max())):
             return np.zeros(len(side))
         found /= scale
-        krylov_kernels.multiply(factors, found, moved, spare)
+        krylov_kernels.multiply(factors, found, moved, spare, found)
         direction[:] = shadow[:] = np.subtract(found, moved, out=residual)
-        best, least = found.copy(), float(np.abs(residual).max())
+        best: Floats = found.copy()
+        least = float(np.abs(residual).max())
         rho, first = float(np.square(residual).sum()), least
         reduction = max(reduction * min(1.0, float(np.abs(side).max()) / scale), 1e-14)
         for _ in range(self.steps):
@@ -94,13 +127,12 @@ class Evaluator:
                 break
             if largest < least:
                 best[:], least = found, largest
-        if self.steps == _MOST_STEPS and least > max(reduction, first / 100):
-            sources = np.repeat(np.arange(len(side)), chain.lengths())
-            moves = sources, chain.targets.astype(np.int64), weight * chain.chances
-            if (solved := float_potential(moves, side, False)) is not None:
-                return solved
+        has_failed = self.steps == _MOST_STEPS and least > max(reduction, first / 100)
+        if has_failed and (solved := _by_factors(chain, side, weight)) is not None:
+            return solved
         krylov_kernels.substitute(upper, best, best, True)
-        return best * scale
+        best *= scale
+        return best
 
     def try_harder(self) -> None:
         self.steps = min(2 * self.steps, _MOST_STEPS)
@@ -124,7 +156,7 @@ class Progress:
         return is_stuck or span <= max(self.goal, noise)
 
 
-def _chain_of(rows: Rows, lengths: Integers, chosen: Integers, threads: Threads) -> Rows:
+def chain_of(rows: Rows, lengths: Integers, chosen: Integers, threads: Threads) -> Rows:
     if len(lengths) == len(chosen):
         return rows
     starts = np.zeros(len(chosen) + 1, np.int64)
@@ -153,15 +185,18 @@ def near_optimum(
         if progress.is_over(values, span, 3 if is_settled else _PATIENCE):
             break
         if changed:
-            chain = _chain_of(rows, lengths, chosen, threads)
+            chain = chain_of(rows, lengths, chosen, threads)
         if evaluator.is_slow and weight < 1 and not is_below:
             values += least / (1 - weight)  # from below, a sweep takes up good news at once
             is_below, progress.least = True, math.inf
         else:
             if evaluator.is_slow and span > last_span / 4 and (not changed or progress.stalls > 4):
                 evaluator.try_harder()
-            accuracy = min(0.1, changed / size) / 2 ** min(progress.stalls, 30)
+            coarsest = 0.01 if evaluator.is_slow else 0.1  # a Krylov round costs more to set up
+            accuracy = min(coarsest, changed / size) / 2 ** min(progress.stalls, 30)
             wanted = max(goal / 2, span * accuracy, rounding_noise(values) / 4)
+            if not evaluator.is_slow and not evaluator.can_end:
+                residual -= (least + most) / 2  # which keeps the values small, and so precise
             values += evaluator.correction(chain, residual, span, wanted)
             if not changed and not evaluator.is_slow:  # the proof will show if that was not all
                 return values

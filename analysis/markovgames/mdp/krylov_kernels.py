@@ -12,38 +12,47 @@ import numpy as np
 from markovgames.algebra.array_types import Floats
 from markovgames.execution.compiling import compiled
 
-_LONGEST_SCAN = 32  # entries; a longer row is not searched for the way back
+_ONE = np.uint64(1)  # an index with no sign spares a test
+_LONGEST_SCAN = np.uint64(32)  # entries; a longer row is not searched for the way back
 _NEGLIGIBLE = 1e-200  # smaller numbers become 0, since subnormal ones are slow
 
 
+def empty_factors(size: int, entries: int) -> tuple[Any, ...]:
+    """Room for L and U as (starts, targets, entries), the inverse pivots, and the diagonal D."""
+    lower, upper = (
+        (np.zeros(size + 1, np.uint64), np.empty(entries, np.uint32), np.empty(entries))
+        for _ in range(2)
+    )
+    return lower, upper, np.empty(size), np.empty(size)
+
+
 @compiled
-def factorise(rows: tuple[Any, ...], weight: float) -> tuple[Any, ...]:
-    """L and U as (starts, targets, entries), the inverse pivots, and the diagonal D."""
-    starts, targets, chances = rows
-    size, count = len(starts) - 1, np.int64(starts[-1])
-    lower = np.zeros(size + 1, np.uint64), np.empty(count, np.uint32), np.empty(count)
-    upper = np.zeros(size + 1, np.uint64), np.empty(count, np.uint32), np.empty(count)
-    inverses, diagonal, below, above = np.empty(size), np.empty(size), 0, 0
-    for state in range(size):
+def factorise(rows: tuple[Any, ...], weight: float, factors: tuple[Any, ...]) -> None:
+    """Fill in `factors`, which come from `empty_factors`."""
+    (starts, targets, chances), (lower, upper, inverses, diagonal) = rows, factors
+    lower_starts, lower_targets, lower_entries = lower
+    upper_starts, upper_targets, upper_entries = upper
+    below, above = np.uint64(0), np.uint64(0)
+    for state in range(np.uint64(len(inverses))):
         staying, returning = 0.0, 0.0
-        for i in range(starts[state], starts[state + 1]):
-            other = np.int64(targets[i])
+        for i in range(starts[state], starts[state + _ONE]):
+            other = np.uint64(targets[i])
             if other == state:
                 staying += chances[i]
-            elif other < state and upper[0][other + 1] - upper[0][other] <= _LONGEST_SCAN:
-                for j in range(upper[0][other], upper[0][other + 1]):
-                    if upper[1][j] == state:
-                        returning += chances[i] * upper[2][j]
-        inverses[state] = 1 / max(1 - weight * (staying + returning), 1 - weight)
-        diagonal[state] = (1 - weight * staying) * inverses[state]
-        for i in range(starts[state], starts[state + 1]):
-            entry = weight * chances[i] * inverses[state]
+            elif other < state:
+                low, high = upper_starts[other], upper_starts[other + _ONE]
+                for j in range(low, high if high - low <= _LONGEST_SCAN else low):
+                    if upper_targets[j] == state:
+                        returning += chances[i] * upper_entries[j]
+        inverse = 1 / max(1 - weight * (staying + returning), 1 - weight)
+        inverses[state], diagonal[state] = inverse, (1 - weight * staying) * inverse
+        for i in range(starts[state], starts[state + _ONE]):
+            entry = weight * chances[i] * inverse
             if targets[i] < state:
-                lower[1][below], lower[2][below], below = targets[i], entry, below + 1
+                lower_targets[below], lower_entries[below], below = targets[i], entry, below + _ONE
             elif targets[i] > state:
-                upper[1][above], upper[2][above], above = targets[i], entry, above + 1
-        lower[0][state + 1], upper[0][state + 1] = below, above
-    return lower, upper, inverses, diagonal
+                upper_targets[above], upper_entries[above], above = targets[i], entry, above + _ONE
+        lower_starts[state + _ONE], upper_starts[state + _ONE] = below, above
 
 
 @compiled
@@ -55,7 +64,7 @@ def substitute(
     for step in range(len(side)):
         state = np.uint64(len(side) - 1 - step if backwards else step)
         value = side[state]
-        for i in range(starts[state], starts[state + np.uint64(1)]):
+        for i in range(starts[state], starts[state + _ONE]):
             value += entries[i] * found[targets[i]]
         found[state] = value
         if abs(value) < _NEGLIGIBLE:
@@ -63,15 +72,28 @@ def substitute(
 
 
 @compiled
-def multiply(factors: tuple[Any, ...], vector: Floats, product: Floats, spare: Floats) -> None:
-    """The product with the preconditioned matrix."""
-    lower, upper, _, diagonal = factors
+def multiply(
+    factors: tuple[Any, ...], vector: Floats, product: Floats, spare: Floats, other: Floats
+) -> tuple[float, float]:
+    """The product with the preconditioned matrix. Returns its dot products with `other` and itself.
+
+    Each state of a substitution waits for the one before, which leaves time for the other work.
+    """
+    (starts, targets, entries), upper, _, diagonal = factors
     substitute(upper, vector, spare, np.bool_(True))
-    for i in range(len(vector)):
-        product[i] = vector[i] + (diagonal[i] - 2) * spare[i]
-    substitute(lower, product, product, np.bool_(False))
-    for i in range(len(vector)):
-        product[i] += spare[i]
+    along, length = 0.0, _NEGLIGIBLE
+    for state in range(np.uint64(len(vector))):
+        above = spare[state]
+        value = vector[state] + (diagonal[state] - 2) * above
+        for i in range(starts[state], starts[state + _ONE]):
+            value += entries[i] * spare[targets[i]]
+        spare[state], whole = value, value + above
+        if abs(value) < _NEGLIGIBLE:
+            spare[state] = 0.0
+        product[state] = whole
+        along += whole * other[state]
+        length += whole * whole
+    return along, length
 
 
 @compiled
@@ -82,18 +104,10 @@ def bicgstab_step(factors: tuple[Any, ...], vectors: Floats, rho: float) -> tupl
     """
     found, residual, direction, shadow = vectors[0], vectors[1], vectors[2], vectors[3]
     moved, turned, spare = vectors[4], vectors[5], vectors[6]
-    multiply(factors, direction, moved, spare)
-    along = 0.0
-    for i in range(len(found)):
-        along += shadow[i] * moved[i]
-    alpha = rho / along
+    alpha = rho / multiply(factors, direction, moved, spare, shadow)[0]
     for i in range(len(found)):
         residual[i] -= alpha * moved[i]
-    multiply(factors, residual, turned, spare)
-    across, length = 0.0, _NEGLIGIBLE
-    for i in range(len(found)):
-        across += turned[i] * residual[i]
-        length += turned[i] * turned[i]
+    across, length = multiply(factors, residual, turned, spare, residual)
     omega, new_rho, largest = across / length, 0.0, 0.0
     for i in range(len(found)):
         found[i] += alpha * direction[i] + omega * residual[i]

@@ -53,7 +53,7 @@ class _Screen:
     def guess(self, discount: float) -> list[int]:
         """The policy at which policy iteration ends in floating point."""
         floats, rewards = self.floats, self.rewards[self.floats.which]
-        chosen, worth = floats.first[:-1], rewards
+        chosen, worth, reached = floats.first[:-1], rewards, -np.inf
         spans = list(pairwise(floats.first.tolist()))
         for step in range(floats.size + 100):
             best = np.array([low + worth[low:high].argmax() for low, high in spans])
@@ -64,6 +64,9 @@ class _Screen:
             weights = discount * np.bincount(chosen, minlength=len(rewards)).astype(float)
             if (values := float_potential(floats.moves(weights), rewards[chosen], False)) is None:
                 break
+            if values.sum() < reached:  # so rounding has begun to decide between tied actions
+                break
+            reached = values.sum()
             worth = rewards + discount * floats.expected(values)[floats.which]
         actions: list[int] = (chosen - floats.first[:-1]).tolist()
         return actions
