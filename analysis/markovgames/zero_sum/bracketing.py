@@ -16,6 +16,7 @@ from markovgames.algebra.numbers import fraction, rational
 from markovgames.errors import TooLargeError
 from markovgames.execution.progress import track
 from markovgames.games.policies import Mixture
+from markovgames.zero_sum.linear_stages import promises_fractions
 from markovgames.zero_sum.shapley import ExactOperator, FloatOperator, Point, iterate, log2
 from markovgames.zero_sum.stages import Bracket, Stages
 
@@ -23,6 +24,7 @@ _TINY = 100  # outcomes; rationals alone finish such a game before numba and sci
 _TINY_SWEEPS = 150
 _RECOVER_UP_TO = 1000  # outcomes; a larger game is not refined just to look for exact values
 _EVALUATE_UP_TO = 1000  # states; past this, exact values of simple strategies take too long
+_ALWAYS_RECOVER_UP_TO = 40  # outcomes; a larger game is refined only if it promises fractions
 _RECOVERY_BITS = 800
 _RECOVERY_SWEEPS = 60
 
@@ -32,7 +34,9 @@ class _Solver:
     stages: Stages
     tolerance: fmpq
     newton: bool
+    is_enough: Callable[[Bracket], bool]
     may_evaluate: Callable[[], bool]
+    insists: bool
 
     @cached_property
     def size(self) -> int:
@@ -48,6 +52,9 @@ class _Solver:
         distinct = {id(outcome): outcome for row in self.stages.outcomes for outcome in row}
         paid = [outcome.reward[0] for outcome in distinct.values()]
         return max(ONE, max(paid), -min(paid))
+
+    def is_wide(self, found: Bracket) -> bool:
+        return found.width > self.tolerance and not self.is_enough(found)
 
     def exact_operator(self, floats: FloatOperator | None, extra_bits: int = 0) -> ExactOperator:
         """Rounding a probability costs more where rewards are large, so they add to the bits."""
@@ -84,11 +91,19 @@ class _Solver:
 
     def refined(self, start: Vector, floats: FloatOperator | None, sweeps: int) -> Bracket:
         operator = self.exact_operator(floats)
-        for point in self.in_rationals(operator, start, sweeps):
+
+        def proved(point: Point) -> Bracket:
+            strategies = operator.short(point.strategies) if point.residual else point.strategies
+            return self.stages.bracket(point.potential.tolist(), strategies)
+
+        for steps, point in enumerate(self.in_rationals(operator, start, sweeps), 1):
             if 4 * point.residual * self.horizon <= self.tolerance:
                 break
-        strategies = operator.short(point.strategies) if point.residual else point.strategies
-        return self.stages.bracket(point.potential.tolist(), strategies)
+            # Plain steps narrow the bounds long before the residual shows it.
+            is_due = not self.newton and steps.bit_count() == 1
+            if is_due and not self.is_wide(found := proved(point)):
+                return found
+        return proved(point)
 
     def recovered(self, found: Bracket, floats: FloatOperator | None) -> Bracket | None:
         """Guess rational values or strategies from their digits; exact arithmetic decides."""
@@ -97,24 +112,28 @@ class _Solver:
             operator, found.potential, found.strategies, found.width, self.may_evaluate
         )
         exact = _fixed_point(operator, guesses)
-        if exact is None and self.size <= _RECOVER_UP_TO:
-            for point in self.in_rationals(operator, found.potential, _RECOVERY_SWEEPS):
-                error = max(
-                    point.residual * self.horizon, fmpq(2) ** (8 - operator.bits) * self.horizon
-                )
-                exact = _fixed_point(
-                    operator,
-                    _guesses(
-                        operator,
-                        point.potential.tolist(),
-                        point.strategies,
-                        error,
-                        self.may_evaluate,
-                    ),
-                )
-                if exact or log2(error) < 64 - operator.bits + log2(self.horizon):
-                    break
+        if exact is None and self.is_worth_searching(found):
+            exact = self.searched(operator, found.potential)
         return exact and self.stages.bracket(exact.potential.tolist(), exact.strategies)
+
+    def is_worth_searching(self, found: Bracket) -> bool:
+        if self.size > _RECOVER_UP_TO:
+            return False
+        is_small = self.size <= _ALWAYS_RECOVER_UP_TO
+        return self.insists or is_small or promises_fractions(self.stages, found.strategies)
+
+    def searched(self, operator: ExactOperator, start: Vector) -> Point | None:
+        """The fixed point, if it can be guessed before the operator's bits are used up."""
+        spacing = fmpq(2) ** (8 - operator.bits)
+        for point in self.in_rationals(operator, start, _RECOVERY_SWEEPS):
+            error = max(point.residual, spacing) * self.horizon
+            potential = point.potential.tolist()
+            guesses = _guesses(operator, potential, point.strategies, error, self.may_evaluate)
+            if exact := _fixed_point(operator, guesses):
+                return exact
+            if log2(error) < 64 - operator.bits + log2(self.horizon):
+                break
+        return None
 
 
 def _fixed_point(operator: ExactOperator, guesses: Iterator[Vector]) -> Point | None:
@@ -166,27 +185,25 @@ def bracketed(
     newton: bool,
     is_enough: Callable[[Bracket], bool],
     may_evaluate: Callable[[], bool],
+    insists: bool = False,
 ) -> Bracket:
     """Bounds no wider than `width`, or wider ones that are enough for the caller.
 
     With Newton steps, this also searches for the exact solution. `may_evaluate` says whether
-    there is time for the exact values of a pair of strategies.
+    there is time for the exact values of a pair of strategies. If the caller `insists`, the
+    search goes on even where it is unlikely to succeed.
     """
-    solver = _Solver(stages, width, newton, may_evaluate)
-
-    def is_wide(found: Bracket) -> bool:
-        return found.width > width and not is_enough(found)
-
+    solver = _Solver(stages, width, newton, is_enough, may_evaluate, insists)
     found, floats = None, None
     if newton and (solver.size <= _TINY or len(stages.shapes) == 1):
         found = solver.refined([ZERO] * len(stages.shapes), None, _TINY_SWEEPS)
-    if found is None or is_wide(found):
+    if found is None or solver.is_wide(found):
         floats = FloatOperator(stages)
         found = solver.in_floats(floats)
-    if is_wide(found):
+    if solver.is_wide(found):
         sweeps = max(100, limits.EXACT_WORK // (solver.size + 100))
         found = solver.refined(found.potential, floats, sweeps)
-    if is_wide(found):
+    if solver.is_wide(found):
         raise TooLargeError(
             f"the solver stopped early: its bounds are still about 2**{log2(found.width)} apart, "
             "which is too wide; try a larger tolerance, fewer decimals or a smaller discount"

@@ -10,6 +10,7 @@ from markovgames import limits
 from markovgames.algebra.enclosures import Enclosure
 from markovgames.algebra.numbers import rational
 from markovgames.errors import TooLargeError
+from markovgames.games.criteria.selection import is_total
 from markovgames.games.game import MarkovGame
 from markovgames.games.policies import Mixture, as_mixture
 from markovgames.mdp.accuracy import Accuracy
@@ -21,26 +22,42 @@ from markovgames.zero_sum.stages import Bracket, Stages
 _GUARD_PLACES = 25  # computed beyond the decimals asked for, where their rounding is in doubt
 
 
-def bounded_solution(game: MarkovGame, accuracy: Accuracy, decimals: int | None) -> Solution | None:
+def bounded_solution(
+    game: MarkovGame, accuracy: Accuracy, decimals: int | None, newton: bool = True
+) -> Solution | None:
     """Bounds for a game that is too large for the methods in rationals; otherwise None."""
     if not needs_bounds(game):
         return None
     entries = len(game.floats.chances)
-    if not game.is_team and entries < limits.ARRAYS_FROM:
+    if not (game.is_team and newton) and entries < limits.ARRAYS_FROM:
         return None
     from markovgames.zero_sum.large_solution import solved_in_floats
 
-    if isinstance(found := solved_in_floats(game, accuracy), Solution):
+    if isinstance(found := solved_in_floats(game, accuracy, newton), Solution):
         return found
-    if entries <= limits.RATIONAL_ENTRIES and not game.criterion.has_gain:
+    may_go_on = entries <= limits.RATIONAL_ENTRIES
+    wants_more_digits = accuracy.aim < Accuracy.of(None).aim
+    if may_go_on and not game.criterion.has_gain:
         with suppress(TooLargeError):
-            return iterated_solution(game, accuracy, decimals, True)
+            return _proved_in_rationals(game, accuracy, decimals, newton)
+    if may_go_on and game.criterion.has_gain and not game.is_team and wants_more_digits:
+        return None  # the caller iterates in rationals, once it knows the game to be irreducible
     if is_affordable(game, limits.FALLBACK_SECONDS):
         return None
     raise found
 
 
 def iterated_solution(
+    game: MarkovGame, accuracy: Accuracy, decimals: int | None, newton: bool, insists: bool = False
+) -> Solution:
+    """Without `newton`, this is value iteration, whose proof is in floats in a large game."""
+    may_use_floats = not newton and not is_total(game.discounts)
+    if may_use_floats and (found := bounded_solution(game, accuracy, decimals, newton)):
+        return found
+    return _proved_in_rationals(game, accuracy, decimals, newton, insists)
+
+
+def _proved_in_rationals(
     game: MarkovGame, accuracy: Accuracy, decimals: int | None, newton: bool, insists: bool = False
 ) -> Solution:
     tolerance, places = accuracy.tolerance, accuracy.places
@@ -60,10 +77,10 @@ def iterated_solution(
 
     # Bounds of this width fix `places` decimals or one more, whatever the value is.
     width = fmpq(1, 4 * 10 ** (places + 1))
-    proof = bracketed(Stages.of(game), width, newton, fixes_digits, may_evaluate)
+    proof = bracketed(Stages.of(game), width, newton, fixes_digits, may_evaluate, insists)
     if proof.width and not fixes_digits(proof):
         proof = bracketed(
-            Stages.of(game), width / 10**_GUARD_PLACES, newton, fixes_digits, may_evaluate
+            Stages.of(game), width / 10**_GUARD_PLACES, newton, fixes_digits, may_evaluate, insists
         )
     name = "value iteration" if game.is_team else "Shapley's iteration"
     proof = proof._replace(strategies=by_agent(game, proof.strategies))

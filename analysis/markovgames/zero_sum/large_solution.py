@@ -10,6 +10,7 @@ from typing import cast
 from flint import fmpq
 
 from markovgames import limits
+from markovgames.algebra.array_types import Integers
 from markovgames.algebra.fields import Vector
 from markovgames.algebra.numbers import Exact, public, publics, rational
 from markovgames.errors import TooLargeError
@@ -32,12 +33,16 @@ class LargeSolution(Solution):
     enclosures: ValueBounds = field(repr=False, kw_only=True)
 
     @classmethod
-    def of(cls, game: MarkovGame, found: Proof[ArrayMixture], places: int) -> LargeSolution:
+    def of(
+        cls, game: MarkovGame, found: Proof[ArrayMixture], places: int, newton: bool = True
+    ) -> LargeSolution:
         bounds = found.bounds
         potential, low, high = (
             cast("Vector", x) for x in (found.potential, bounds.low, bounds.high)
         )
-        name = "policy iteration" if game.is_team else "Shapley's iteration"
+        name = "policy iteration" if newton else "value iteration"
+        if not game.is_team:
+            name = "Shapley's iteration with Newton steps" if newton else "Shapley's iteration"
         proof = Bracket(potential, found.play, low, high)
         return cls(game, f"{name} in floating point", places, proof, enclosures=bounds)
 
@@ -99,19 +104,29 @@ class LargeSolution(Solution):
         return Solution(game, self.method, places, found._replace(strategies=strategies))
 
 
-def solved_in_floats(game: MarkovGame, accuracy: Accuracy) -> LargeSolution | TooLargeError:
+def solved_in_floats(
+    game: MarkovGame, accuracy: Accuracy, newton: bool = True
+) -> LargeSolution | TooLargeError:
     """The solution, or else the error that says why floating point proves too little."""
     found: Proof[ArrayMixture]
     try:
         if game.is_team:
-            bounds, potential, joints = bounded_optimum(game, 0, accuracy.aim)
+            bounds, potential, joints = _team_optimum(game, accuracy.aim, newton)
             found = Proof(bounds, potential, PureMixture.of_joints(game.shapes, joints))
         else:
             from markovgames.zero_sum.float_proof import bounded_value
 
-            found = Proof(*bounded_value(game, accuracy.aim))
+            found = Proof(*bounded_value(game, accuracy.aim, newton))
     except OverflowError:
         return accuracy.refusal(None, game.criterion.has_gain)
     if not accuracy.accepts(width := found.bounds.width, game.criterion.has_gain):
         return accuracy.refusal(width, game.criterion.has_gain)
-    return LargeSolution.of(game, found, accuracy.places_for(width))
+    return LargeSolution.of(game, found, accuracy.places_for(width), newton)
+
+
+def _team_optimum(game: MarkovGame, aim: fmpq, newton: bool) -> Proof[Integers]:
+    if newton:
+        return bounded_optimum(game, 0, aim)
+    from markovgames.zero_sum.float_proof import optimum_by_plain_steps
+
+    return optimum_by_plain_steps(game, aim)
