@@ -16,6 +16,7 @@ GROUPS = [
     "bimatrix",
     "correlated",
     "large_models",
+    "large_zero_sum",
     "large_chains",
     "dynamics",
     "files",
