@@ -275,5 +275,5 @@ def test_a_claim_on_a_value_that_no_strategy_attains(cli, tmp_path, claim, statu
     path = tmp_path / "snowball.toml"
     mg.save(game_of(snowball(), [2, 2]), path)
     path.write_text(f"{path.read_text()}\n[expect]\nvalue = {claim}\n")
-    assert cli("verify", path).code == status
+    assert cli("verify", path).status == status
     assert "optimal strategies may not exist" in cli("solve", path).out
