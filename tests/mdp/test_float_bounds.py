@@ -14,8 +14,9 @@ from markovgames.algebra.numbers import fraction
 from markovgames.equilibria.bounded_judging import verdict_by_bounds
 from markovgames.games import array_validation
 from markovgames.games.lazy_results import read_policy
-from markovgames.mdp import float_bounds, sparse_rows
+from markovgames.mdp import sparse_rows
 from markovgames.mdp.accuracy import Accuracy
+from markovgames.mdp.optimum_bounds import bounded_optimum
 
 TOLERANCE = Fraction(1, 10**9)
 
@@ -68,7 +69,7 @@ def test_the_bounds_of_a_team_hold_its_optimum_and_what_its_policy_earns(forced,
 def test_the_rounding_bound_holds_where_it_is_all_that_is_left(forced, scale):
     for seed in range(12):
         game = random_game(seed, (2,), 0.99, 10.0 ** -(seed // 2), scale=scale)
-        bounds = float_bounds.bounded_optimum(game, 0, Accuracy.of("1e-60").aim).bounds
+        bounds = bounded_optimum(game, 0, Accuracy.of("1e-60").aim).bounds
         assert all(map(holds, bounds, mg.solve(game, exact=True).values.values()))
         assert bounds.width < Accuracy.of(1e-10 * scale).tolerance
 

@@ -16,7 +16,7 @@ from markovgames.games.criteria import loops
 from markovgames.games.float_loops import ChoiceGraph
 from markovgames.games.resting_arrays import ended_at_rest
 from markovgames.mdp.accuracy import Accuracy
-from markovgames.mdp.float_bounds import bounded_optimum
+from markovgames.mdp.optimum_bounds import bounded_optimum
 
 SIZE = 7
 

@@ -36,7 +36,7 @@ def stationary(
     """
     if not (loading.normalize and loading.discount == "none"):  # which changes how rows are read
         given.refuse("--discount", "on `stationary`: a distribution does not depend on it")
-    if any(text.partition("=")[0].strip() == "discount" for text in loading.near or ()):
+    if "discount" in loading.limit():
         given.refuse("--near", "on the discount: a distribution does not depend on it")
     given.exclude("--absorption", "--time-to", "they are two different tables")
     for option in "--absorption", "--time-to":

@@ -129,6 +129,13 @@ class Loading:
         Option("--transpose/--no-transpose", help="Whether to read a bare matrix by columns."),
     ] = None
 
+    def limit(self) -> dict[str, str]:
+        """The parameter of --near, if there is one, with the value that it approaches."""
+        pairs = [text.partition("=") for text in self.near or []]
+        if len(pairs) > 1 or not all(name.strip() and value for name, _, value in pairs):
+            raise InputError("write --near NAME=VALUE, for one parameter")
+        return {name.strip(): value for name, _, value in pairs}
+
     def load(self, source: str, *, chain: bool = False) -> "mg.MarkovGame":
         """With `chain`, a bare matrix holds transitions unless --matrix says otherwise."""
         from markovgames.catalog.loading import load, load_chain
@@ -137,9 +144,7 @@ class Loading:
         values = {name.strip(): value for name, _, value in pairs}
         if len(values) < len(pairs) or not all(mark for _, mark, _ in pairs):
             raise InputError("write --set NAME=VALUE, once for each parameter")
-        limit = [text.partition("=") for text in self.near or []]
-        if len(limit) > 1 or not all(name.strip() and value for name, _, value in limit):
-            raise InputError("write --near NAME=VALUE, for one parameter")
+        limit = self.limit()
         discount: Any = self.discount
         if discount and "," in discount:
             discount = discount.split(",")
@@ -163,10 +168,10 @@ class Loading:
             if self.horizon is not None:
                 game = game.with_horizon(self.horizon)
             names = [parameter.name for parameter in game.parameters]
-            for name, _, value in limit:
-                if name.strip() == "discount" and self.discount not in (None, *names):
+            for name, value in limit.items():
+                if name == "discount" and self.discount not in (None, *names):
                     raise InputError("--discount has no effect with --near discount=1")
-                game = game.near(**{name.strip(): value})
+                game = game.near(**{name: value})
         return game
 
 

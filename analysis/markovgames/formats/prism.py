@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from flint import fmpq
 
+from markovgames import limits
 from markovgames.algebra.fields import ZERO
 from markovgames.algebra.numbers import rational
 from markovgames.errors import InputError, listed
@@ -24,7 +25,6 @@ from markovgames.games.game import MarkovGame
 from markovgames.games.validation import Draft, GameDraft, Move, Settings
 
 Arrivals = dict[int, dict[int, fmpq]]  # rewards by row of `Choices`, then by next state
-_ARRAYS_FROM = 10_000  # transitions
 
 
 def read_prism(path: Path, settings: Settings) -> MarkovGame:
@@ -141,7 +141,7 @@ def _game(
         rewards[row], *others = set(amounts.values())
         if others:
             uneven[row] = {target: [amount] for target, amount in amounts.items()}
-    is_large = len(choices.values) >= _ARRAYS_FROM
+    is_large = len(choices.values) >= limits.ARRAYS_FROM
     if is_large and not uneven and choices.suits_floats() and all(map(_is_float, set(rewards))):
         indices: dict[str, Any] = {"s_indices": choices.states, "a_indices": choices.numbers}
         paid_floats = np.array(rewards, float)

@@ -19,8 +19,9 @@ from markovgames.frozen_map import ByName
 from markovgames.games.constructors import Constructors
 from markovgames.games.criteria.criterion import Criterion
 from markovgames.games.criteria.selection import criteria_for, is_total
-from markovgames.games.criteria.total_reward import TotalReward, with_rest_as_ending
+from markovgames.games.criteria.total_reward import TotalReward
 from markovgames.games.outcomes import Outcome, play_text
+from markovgames.games.resting import with_rest_as_ending
 from markovgames.lazy_sequences import LazySequence, positions_in
 
 if TYPE_CHECKING:
@@ -79,7 +80,8 @@ class Model(Constructors):
         if not is_total(self.discounts):
             return criteria_for(self.discounts, len(self.agents))
         criterion = TotalReward(states=self.states, actions=self.actions, outcomes=self.outcomes)
-        criterion.require_defined(bool(self.parameters))
+        if self.parameters or len(self.agents) > 1:  # which reads every outcome
+            criterion.require_defined(bool(self.parameters))
         return (criterion,) * len(self.agents)
 
     @property

@@ -6,6 +6,7 @@ import math
 import sys
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from fractions import Fraction
 from importlib import import_module
 from itertools import islice, product
 from typing import Any, NamedTuple, TypeAlias, TypedDict
@@ -165,7 +166,10 @@ def declared_parameters(ranges: Ranges, given: Iterable[Any]) -> Parameters:
             if low is not None and high is not None and low >= high:
                 raise InputError(f"the range from {low} to {high} is empty")
         found.append(Parameter(name, low, high, symbol=symbols.pop(name, None)))
-    found += [Parameter(name, declared=False, symbol=symbols[name]) for name in sorted(symbols)]
+    for name, symbol in sorted(symbols.items()):
+        low = Fraction(0) if symbol.is_positive else None
+        high = Fraction(0) if symbol.is_negative else None
+        found.append(Parameter(name, low, high, declared=False, symbol=symbol))
     limits.require_within(len(found), limits.PARAMETERS, "parameters")
     return tuple(found)
 

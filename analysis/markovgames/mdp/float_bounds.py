@@ -19,12 +19,11 @@ from numpy.typing import NDArray
 from markovgames import limits
 from markovgames.algebra.array_types import Floats, Integers
 from markovgames.algebra.numbers import rational
-from markovgames.games.criteria.selection import is_total
 from markovgames.games.float_form import UNIT, entries_of
 from markovgames.games.game import MarkovGame
 from markovgames.mdp import sweep_kernels
-from markovgames.mdp.float_iteration import LARGEST, Evaluator, near_optimum
-from markovgames.mdp.sparse_rows import Rows, Threads, mixed_rows
+from markovgames.mdp.float_iteration import LARGEST, Evaluator
+from markovgames.mdp.sparse_rows import Rows, Threads
 from markovgames.mdp.value_bounds import ExactSums, ValueBounds, dyadic
 
 if TYPE_CHECKING:
@@ -181,26 +180,3 @@ def advantages_of(game: MarkovGame, agent: int) -> Iterator[Advantages]:
     """Raises `OverflowError` if the game's numbers are beyond floating point."""
     with Threads(len(game.states), len(game.floats.chances)) as threads:
         yield Advantages(game, agent, threads)
-
-
-def bounded_optimum(
-    game: MarkovGame, agent: int, aim: fmpq, choices: Choices | None = None
-) -> Proof[Integers]:
-    """Bounds on the most that `agent` can get, and the choices that secure the lower ones."""
-    options = choices or Choices(game.floats.first)
-    if is_total(game.discounts):
-        from markovgames.mdp.total_bounds import bounded_total
-
-        return bounded_total(game, agent, aim, options)
-    with advantages_of(game, agent) as advantages:
-        rows, weights = advantages.rows, options.weights
-        if weights is not None:
-            rows = mixed_rows(weights, rows.matrix(len(game.states)))
-
-        def propose(goal: float) -> Floats:
-            rewards = advantages.values if weights is None else weights @ advantages.values
-            return near_optimum(options.first, rows, rewards, advantages.evaluator, goal)
-
-        return advantages.narrowed(
-            aim, propose, lambda: advantages.proof(*advantages.best(options))
-        )

@@ -19,7 +19,8 @@ from markovgames.games.lazy_results import ByState
 from markovgames.games.policies import Mixture
 from markovgames.mdp.accuracy import Accuracy
 from markovgames.mdp.exact_cost import is_affordable
-from markovgames.mdp.float_bounds import Choices, Proof, bounded_optimum
+from markovgames.mdp.float_bounds import Choices, Proof
+from markovgames.mdp.optimum_bounds import bounded_optimum
 from markovgames.mdp.value_bounds import ValueBounds, shown_bounds
 
 Result = TypeVar("Result")

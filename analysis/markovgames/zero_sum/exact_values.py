@@ -28,7 +28,6 @@ from markovgames.zero_sum.value_table import (
     choosing_states,
     discounted_tables,
     gain_table,
-    is_absorbing,
     patient_tables,
     pure_policies,
     require_small,
@@ -38,21 +37,15 @@ from markovgames.zero_sum.value_table import (
 def sought_starts(game: MarkovGame, stages: Stages) -> list[Start]:
     """Each state that is not absorbing, and then the game's start if that is not one state."""
     states = range(len(game.states))
-    starts: list[Start] = [{s: ONE} for s in states if not is_absorbing(stages, s)]
+    starts: list[Start] = [{s: ONE} for s in states if not stages.is_absorbing(s)]
     return [*starts, game.start] if game.start and len(game.start) > 1 else starts
-
-
-def absorbed_value(stages: Stages, state: int) -> Number:
-    (outcome,) = stages.outcomes[state]
-    alone = outcome._replace(to={0: outcome.to[state]} if outcome.to else {})
-    return stages.criterion.evaluate([alone], [0])[0].values[0]
 
 
 def only_values(game: MarkovGame, stages: Stages, found: Sequence[Number]) -> Bracket:
     """The values of all states, given those of the `sought_starts`."""
     remaining = iter(found)
     values = [
-        absorbed_value(stages, state) if is_absorbing(stages, state) else next(remaining)
+        stages.absorbed_value(state) if stages.is_absorbing(state) else next(remaining)
         for state in range(len(stages.shapes))
     ]
     started = next(((game.start, value) for value in remaining if game.start), None)
@@ -137,11 +130,13 @@ def _blocks(height: int, width: int) -> Iterator[tuple[tuple[int, ...], tuple[in
 def optimal_block(
     entries: Sequence[Number],
     width: int,
-    value: Number,
+    value: Number | None,
     is_positive: Callable[[Number], bool],
     sample: Sequence[Number] | None = None,
 ) -> tuple[Optimal, Vector] | None:
-    """Optimal strategies of a matrix game of known value, and the positive slacks that show it.
+    """Optimal strategies of a matrix game, and the positive slacks that show it.
+
+    A block is passed over unless it is worth `value`, if that is known.
 
     For a game of formulas, `sample` has the entries and then the value at one point. A block that
     is not optimal there is passed over, which is far quicker than solving it in formulas.
@@ -162,13 +157,16 @@ def optimal_block(
 
 
 def _equalised(
-    matrix: list[Sequence[Number]], rows: Sequence[int], columns: Sequence[int], value: Number
+    matrix: list[Sequence[Number]],
+    rows: Sequence[int],
+    columns: Sequence[int],
+    value: Number | None,
 ) -> tuple[Optimal, Vector] | None:
-    """The strategies that make a block worth `value`, if any do, and their slacks other than 0."""
+    """The strategies that equalise a block, at `value` if that is given, and their slacks but 0."""
     found = equalising([matrix[i][j] for i in rows for j in columns], rows, columns)
-    if found is None or found.value != value:
+    if found is None or (value is not None and found.value != value):
         return None
-    _, x, y = found
+    value, x, y = found
     slacks = [*x.values(), *y.values()]
     slacks += [value - dot(y.values(), [row[j] for j in y]) for row in matrix]
     slacks += [

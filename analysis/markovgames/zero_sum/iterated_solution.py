@@ -35,7 +35,7 @@ def bounded_solution(
 
     if isinstance(found := solved_in_floats(game, accuracy, newton), Solution):
         return found
-    may_go_on = entries <= limits.RATIONAL_ENTRIES
+    may_go_on = entries <= limits.RATIONAL_ENTRIES and not is_total(game.discounts)
     wants_more_digits = accuracy.aim < Accuracy.of(None).aim
     if may_go_on and not game.criterion.has_gain:
         with suppress(TooLargeError):

@@ -15,11 +15,13 @@ from markovgames.algebra.fields import Vector
 from markovgames.algebra.numbers import Exact, public, publics, rational
 from markovgames.errors import TooLargeError
 from markovgames.games.array_policies import ArrayMixture, PureMixture
+from markovgames.games.criteria.selection import is_total
 from markovgames.games.game import MarkovGame
 from markovgames.games.lazy_results import ByState, LazyStrategies
 from markovgames.games.policies import Strategies
 from markovgames.mdp.accuracy import Accuracy
-from markovgames.mdp.float_bounds import Proof, bounded_optimum
+from markovgames.mdp.float_bounds import Proof
+from markovgames.mdp.optimum_bounds import bounded_optimum
 from markovgames.mdp.value_bounds import ValueBounds, shown_bounds
 from markovgames.zero_sum.solution import Solution, SolutionArrays
 from markovgames.zero_sum.stages import Bracket, Stages
@@ -90,6 +92,11 @@ class LargeSolution(Solution):
     def certifiable(self) -> Solution:
         """The same potential and strategies, with the bounds that rationals prove from them."""
         game, proof = self.game, self.proof
+        if is_total(game.discounts):
+            raise TooLargeError(
+                "the bounds on this total reward are proven, but cannot be certified; exact=True "
+                "(--exact) gives a solution that can, however long that takes"
+            )
         entries, advice = len(game.floats.chances), "the bounds are proven, but cannot be certified"
         limits.require_within(entries, limits.CERTIFIED_ENTRIES, "non-zero probabilities", advice)
         strategies = stage_strategies = list(proof.strategies)

@@ -19,6 +19,7 @@ from markovgames.games.policies import as_mixture
 from markovgames.mdp.accuracy import Accuracy
 from markovgames.mdp.policy_iteration import optimum
 from markovgames.normal_form.matrix_games import Optimal, solve_exact
+from markovgames.zero_sum.backward_induction import backward_order, exact_induction
 from markovgames.zero_sum.iterated_solution import bounded_solution, by_agent, iterated_solution
 from markovgames.zero_sum.near_optimum import optimum_near_limit
 from markovgames.zero_sum.solution import Solution
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
     import sympy
 
 METHODS = ("auto", "value-iteration")
+_NAMED_STATES = 12  # of a policy that a message spells out
 
 
 def solve(
@@ -102,6 +104,8 @@ def solve(
 
         has_tolerance = tolerance is not None
         return resting_solution(game, accuracy, exact=exact, prefers_strategies=has_tolerance)
+    if method == "auto" and not game.is_team and (found := _backwards(game, exact)):
+        return found
     if method == "auto" and not exact and (found := bounded_solution(game, accuracy, decimals)):
         return found
     if game.is_team and method == "auto":
@@ -117,12 +121,29 @@ def solve(
     )
 
 
+def _backwards(game: MarkovGame, exact: bool) -> Solution | None:
+    """None if play can return to a state or, unless `exact`, if the fractions get long."""
+    if not exact and int(game.shapes.prod(axis=1).sum()) > limits.INDUCTION_ACTIONS:
+        return None
+    stages = Stages.of(game)
+    if not (order := backward_order(stages)):
+        return None
+    try:
+        proof = exact_induction(stages, order, limits.DIGITS if exact else limits.INDUCTION_DIGITS)
+    except TooLargeError:
+        if exact:
+            raise
+        return None
+    return Solution(game, "backward induction", None, proof)
+
+
 def _obstacle(game: MarkovGame) -> str | None:
     """Why one step proves no bounds on this game's value, if it does not."""
     if not (witness := obstacle_to_theorem3(game)):
         return None
+    policy = f"the policy {witness.policy}" if len(game.states) <= _NAMED_STATES else "some policy"
     return (
-        f"under the policy {witness.policy}, play never leaves {{{listed(witness.states)}}}. "
+        f"under {policy}, play never leaves {{{listed(witness.states)}}}. "
         "Where a game is not irreducible, its average-reward value may depend on the start and "
         "may need strategies with memory; give it a discount, as in --discount 0.99"
     )
@@ -165,10 +186,10 @@ def _piecewise(game: MarkovGame) -> Solution:
     def at(point: fmpq) -> Bracket:
         return solve(game.substitute({names[0]: point}), exact=True).proof
 
-    method = "policy iteration" if game.is_team else "the table of pure policies"
+    method, pieces = value_pieces(game, at)
     cases = [
         Solution(game, method, None, proof, relations(stretch, game.parameters))
-        for stretch, proof in value_pieces(game, at)
+        for stretch, proof in pieces
     ]
     if not cases:
         raise InputError(

@@ -65,6 +65,15 @@ class Stages:
         shapes = [(len(game.outcomes[s]), 1) if game.is_team else game.shape(s) for s in states]
         return cls(game.outcomes, shapes, game.criterion, game)
 
+    def is_absorbing(self, state: int) -> bool:
+        first, *others = self.outcomes[state]
+        return not others and first.to.keys() <= {state}
+
+    def absorbed_value(self, state: int) -> Number:
+        (outcome,) = self.outcomes[state]
+        alone = outcome._replace(to={0: outcome.to[state]} if outcome.to else {})
+        return self.criterion.evaluate([alone], [0])[0].values[0]
+
     def matrices(self, potential: Vector) -> list[list[Number]]:
         """Q(s, a, o) = R(s, a, o) + discount * the mean potential of the next state, flattened."""
         onward = [self.criterion.weight * v for v in potential]

@@ -25,11 +25,11 @@ from markovgames.games.game import MarkovGame
 from markovgames.games.outcomes import Outcome
 from markovgames.games.policies import Strategy
 from markovgames.mdp.accuracy import Accuracy
-from markovgames.zero_sum.exact_values import absorbed_value, algebraic_solution
+from markovgames.zero_sum.exact_values import algebraic_solution
 from markovgames.zero_sum.iterated_solution import iterated_solution
 from markovgames.zero_sum.pieces import ADVICE, Local, Zeros
 from markovgames.zero_sum.stages import Bracket, Stages
-from markovgames.zero_sum.value_table import REWARD, UNIT, bordered_tables, is_absorbing
+from markovgames.zero_sum.value_table import REWARD, UNIT, bordered_tables
 
 # A linear function of the unknowns: their coefficients, and the constant under the key REWARD.
 _Form: TypeAlias = Mapping[int, Number]
@@ -120,10 +120,10 @@ class ValueEquations:
     def __init__(self, game: MarkovGame, zeros: Zeros) -> None:
         self.game, self.zeros, stages = game, zeros, Stages.of(game)
         states = range(len(game.states))
-        self.moving = [state for state in states if not is_absorbing(stages, state)]
+        self.moving = [state for state in states if not stages.is_absorbing(state)]
         places = {state: place for place, state in enumerate(self.moving)}
         potential: list[_Form] = [
-            {places[state]: ONE} if state in places else {REWARD: absorbed_value(stages, state)}
+            {places[state]: ONE} if state in places else {REWARD: stages.absorbed_value(state)}
             for state in states
         ]
         self.values, gain = potential, {}

@@ -19,6 +19,7 @@ from markovgames.algebra.algebraic_functions import (
 )
 from markovgames.algebra.fields import Number, Vector
 from markovgames.algebra.polynomials import irreducible_factors, univariate
+from markovgames.algebra.rational_functions import polynomial_parts, value_at
 from markovgames.algebra.real_roots import Root
 from markovgames.algebra.root_isolation import roots_between
 from markovgames.errors import TooLargeError
@@ -26,6 +27,8 @@ from markovgames.execution.progress import pulse
 from markovgames.games.game import MarkovGame
 from markovgames.games.policies import as_mixture, pure_steps
 from markovgames.mdp.policy_iteration import optimum
+from markovgames.normal_form.matrix_games import Optimal, solve_exact
+from markovgames.zero_sum.backward_induction import backward_order, induced
 from markovgames.zero_sum.exact_values import only_values, optimal_block, sought_starts
 from markovgames.zero_sum.pieces import ADVICE, Local, Piece, Zeros, piecewise
 from markovgames.zero_sum.stages import Bracket, Stages
@@ -152,6 +155,47 @@ def _numbers(proof: Bracket) -> Vector:
     return [*proof.low, *proof.potential, *chances, *(proof.started or ())[1:]]
 
 
+def _has_small_states(stages: Stages) -> bool:
+    return all(math.comb(sum(shape), shape[0]) <= limits.SQUARE_BLOCKS for shape in stages.shapes)
+
+
+class _SpecialPoint(Exception):
+    """No block that is optimal at this point stays so around it."""
+
+
+def _backwards(stages: Stages, order: list[int], zeros: Zeros) -> Callable[[fmpq], Local | None]:
+    """Where play never returns to a state, every value is a rational function."""
+    what = "joint actions in a game whose value is sought as a formula"
+    limits.require_within(sum(map(len, stages.outcomes)), limits.INDUCTION_ACTIONS, what, ADVICE)
+
+    def near(point: fmpq) -> Local | None:
+        cuts: set[Root] = set()
+
+        def solved(entries: Vector, width: int) -> Optimal:
+            if any(sign_near(entry, point) is None for entry in entries):
+                raise _SpecialPoint
+            sample = [value_at(entry, [point]) for entry in entries]
+            sample.append(solve_exact(sample, width).value)
+            block = optimal_block(entries, width, None, lambda x: sign_near(x, point) == 1, sample)
+            if block is None:
+                raise _SpecialPoint
+            found, slacks = block
+            degree = max(int(part.total_degree()) for part in polynomial_parts(found.value, 1))
+            limits.require_within(
+                degree, limits.DEGREE, "powers of the parameter in a value", ADVICE
+            )
+            cuts.update(zeros.sign_changes(slacks))
+            return found
+
+        try:
+            proof = induced(stages, order, solved)
+        except _SpecialPoint:
+            return None
+        return Local(proof, cuts, zeros.poles(_numbers(proof)))
+
+    return near
+
+
 def _opponents(game: MarkovGame, zeros: Zeros) -> Callable[[fmpq], Local | None]:
     stages = Stages.of(game)
     require_small(stages, ADVICE)
@@ -162,9 +206,6 @@ def _opponents(game: MarkovGame, zeros: Zeros) -> Callable[[fmpq], Local | None]
     equations = ValueEquations(game, zeros) if has_linear_conditions(stages) else None
     degree = _READABLE_DEGREE if equations else limits.FORMULA_DEGREE
     values = [_Value(table, zeros, degree) for table in tables]
-    is_small = all(
-        math.comb(sum(shape), shape[0]) <= limits.SQUARE_BLOCKS for shape in stages.shapes
-    )
 
     def formulas_near(point: fmpq) -> Local | None:
         found: Vector = []
@@ -180,7 +221,7 @@ def _opponents(game: MarkovGame, zeros: Zeros) -> Callable[[fmpq], Local | None]
             proof = Bracket([], [], found * len(game.states), found * len(game.states))
         else:
             proof = only_values(game, stages, found)
-            if is_small and share_one_root(proof.low):
+            if _has_small_states(stages) and share_one_root(proof.low):
                 if (solved := _with_strategies(stages, proof, point)) is None:
                     return None
                 proof, slacks = solved
@@ -226,7 +267,16 @@ def _team(game: MarkovGame, zeros: Zeros) -> Callable[[fmpq], Local | None]:
     return near
 
 
-def value_pieces(game: MarkovGame, at: Callable[[fmpq], Bracket]) -> list[Piece]:
-    """A game of two opponents must be discounted or irreducible. `at` solves it at one point."""
-    zeros = Zeros(game.parameters)
-    return piecewise(game, zeros, (_team if game.is_team else _opponents)(game, zeros), at)
+def value_pieces(game: MarkovGame, at: Callable[[fmpq], Bracket]) -> tuple[str, list[Piece]]:
+    """The name of the method, and the pieces. `at` solves the game at one point.
+
+    A game of two opponents must be discounted or irreducible, or always end.
+    """
+    zeros, stages = Zeros(game.parameters), Stages.of(game)
+    if game.is_team:
+        method, near = "policy iteration", _team(game, zeros)
+    elif _has_small_states(stages) and (order := backward_order(stages)):
+        method, near = "backward induction", _backwards(stages, order, zeros)
+    else:
+        method, near = "the table of pure policies", _opponents(game, zeros)
+    return method, piecewise(game, zeros, near, at)

@@ -35,13 +35,8 @@ Shapes: TypeAlias = Sequence[tuple[int, ...]]
 _LINE = (Parameter("t"),)
 
 
-def is_absorbing(stages: Stages, state: int) -> bool:
-    first, *others = stages.outcomes[state]
-    return not others and first.to.keys() <= {state}
-
-
 def require_small(stages: Stages, advice: str) -> None:
-    moving = [state for state in range(len(stages.shapes)) if not is_absorbing(stages, state)]
+    moving = [state for state in range(len(stages.shapes)) if not stages.is_absorbing(state)]
     policies = math.prod(len(stages.outcomes[state]) for state in moving[:1000])
     if len(moving) <= 1000:
         what = "pure policies in a game whose value is sought exactly"

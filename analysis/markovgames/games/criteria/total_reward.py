@@ -10,7 +10,7 @@ from itertools import count, product
 from flint import fmpq
 
 from markovgames.algebra.communicating_classes import recurrent_classes
-from markovgames.algebra.fields import ONE, ZERO, Number, Vector
+from markovgames.algebra.fields import ONE, Number, Vector
 from markovgames.algebra.m_matrices import fixed_point, restricted
 from markovgames.algebra.numbers import rational
 from markovgames.errors import InputError, listed
@@ -160,16 +160,3 @@ def require_finite_totals(criterion: Criterion, job: str) -> None:
     """Refuse a job that needs the payoff of every policy, if some total reward is not finite."""
     if isinstance(criterion, TotalReward):
         criterion.require_rest(f"in {job}", f"use `solve` for an optimal policy, or {_WAY_OUT}")
-
-
-def with_rest_as_ending(outcomes: Choices) -> tuple[Choices, tuple[str, ...]]:
-    """The outcomes with the game ending where it has come to rest, and a note if that is anywhere.
-
-    No total reward changes, and a game with absorbing goals becomes one that every policy ends.
-    """
-    if not (resting := set(loops.resting_states(outcomes))):
-        return outcomes, ()
-    end = Outcome({}, (ZERO,) * len(outcomes[0][0].reward))
-    rows = tuple((end,) * len(row) if s in resting else row for s, row in enumerate(outcomes))
-    note = "The number of states that rest at reward 0, and so count as an end, is"
-    return rows, (f"{note} {len(resting):,}.",)
