@@ -8,17 +8,16 @@ from __future__ import annotations
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.integrate import DOP853
 
 from markovgames import limits
 from markovgames.algebra.array_types import Floats
 from markovgames.errors import InputError, TooLargeError
 from markovgames.execution.progress import pulse, track
+from markovgames.learning.flow.dormand_prince import ESTIMATES, STAGES, STEP
 from markovgames.learning.flow.float_field import FloatField
 
 _NEVER = -1e200  # the logarithm of 0: no finite time brings it back
 _NEGLIGIBLE = -200.0  # a smaller logarithm counts as this, because subnormal floats are slow
-_ESTIMATES = np.array([DOP853.E5[:-1], DOP853.E3[:-1]])  # the last weight of each is 0
 
 
 def _policies(logs: Floats) -> Floats:
@@ -58,7 +57,7 @@ class Stepper:
         """Try one step on each trajectory, which ends at the time `until` at the latest."""
         pulse()
         shape, sizes = self.logs.shape, np.minimum(self.sizes, until - self.times)
-        slopes = np.empty((DOP853.n_stages, self.logs.size))
+        slopes = np.empty((len(STEP), self.logs.size))
         slopes[0] = self.growth.ravel()
 
         def moved(weights: Floats) -> Floats:
@@ -67,12 +66,12 @@ class Stepper:
             logs += self.logs
             return logs
 
-        for stage in range(1, len(slopes)):
-            slopes[stage] = self.field.growth(_policies(moved(DOP853.A[stage, :stage]))).ravel()
-        logs = moved(DOP853.B)
+        for stage, weights in enumerate(STAGES, 1):
+            slopes[stage] = self.field.growth(_policies(moved(weights))).ravel()
+        logs = moved(STEP)
         logs -= logs.max(axis=2, keepdims=True)
         allowed = self.tolerance * (1.0 - np.maximum(logs, self.logs))
-        estimates = (_ESTIMATES @ slopes).reshape(2, *shape) * (sizes / allowed)
+        estimates = (ESTIMATES @ slopes).reshape(2, *shape) * (sizes / allowed)
         fifth, third = np.square(estimates).max(axis=(1, 2, 3))
         errors = fifth / np.sqrt(fifth + 0.01 * third + 1e-300)
         if not np.isfinite(errors).all():
