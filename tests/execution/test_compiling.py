@@ -6,6 +6,8 @@ import sys
 
 import pytest
 
+from markovgames.execution.compiling import PYTHON_SECONDS, compiled, interpreted, quickest
+
 KERNEL = """
 from markovgames.execution.compiling import compiled
 {imports}
@@ -77,3 +79,22 @@ exec("def double(x): return 2 * x", made)
 assert numba.njit(made["double"])(2) == 4
 """
     assert run(theirs)[0] == 111
+
+
+def test_python_runs_a_kernel_and_those_it_calls_without_numba(run):
+    before = """
+import sys, outer
+from markovgames.execution.compiling import interpreted
+assert interpreted(outer.outer, {outer.inner: lambda: 5})() == 115
+outer.outer = interpreted(outer.outer)
+sys.modules["numba"] = None
+"""
+    assert run(before) == (111, False)
+
+
+def test_many_small_jobs_add_up_to_machine_code():
+    kernel = compiled(lambda: 1)
+    assert quickest(kernel, 2 * PYTHON_SECONDS) is kernel
+    forms = [quickest(kernel, 0.4 * PYTHON_SECONDS) for _ in range(4)]
+    assert [form is kernel for form in forms] == [False, False, True, True]
+    assert forms[0]() == interpreted(kernel)() == 1

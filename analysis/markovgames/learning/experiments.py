@@ -1,5 +1,6 @@
 """Many seeded runs of learners, each judged against the exact answer."""
 
+import math
 from concurrent.futures import Executor
 from dataclasses import replace
 from fractions import Fraction
@@ -10,6 +11,7 @@ from flint import fmpq
 
 from markovgames import limits
 from markovgames.errors import InputError, require_at_least, require_choice
+from markovgames.execution.compiling import PYTHON_SECONDS
 from markovgames.execution.progress import track
 from markovgames.execution.spreading import or_local, spread
 from markovgames.games.game import MarkovGame
@@ -63,15 +65,18 @@ def _runs(
         size = len(game.states)
         game = replace(game, start=dict.fromkeys(range(size), fmpq(1, size)))
     game.require_ending("learning")
-    world = world_of(game, settings)
-    width = world.shapes.max() ** (2 if LEARNERS[settings.algorithm].sees_opponent else 1)
+    learner, world = LEARNERS[settings.algorithm], world_of(game, settings)
+    width = world.shapes.max() ** (2 if learner.sees_opponent else 1)
     numbers = int(world.shapes.size * width)
     limits.require_within(numbers, limits.LEARNED_NUMBERS, "numbers to learn")
-    simulate(game, world, replace(settings, steps=1), fixed, 0)  # only this process compiles
-    run = partial(judged_run, game, world, settings, fixed)
+    least_steps = runs * (settings.stop_after or settings.steps)
+    step_seconds = learner.step_seconds(world)
+    if least_steps * step_seconds >= PYTHON_SECONDS:
+        step_seconds = math.inf
+        simulate(game, world, replace(settings, steps=1), fixed, 0)  # only this process compiles
+    run = partial(judged_run, game, world, settings, fixed, step_seconds=step_seconds)
     if runs == 1:
         return Learning(game, settings, (run(0),))
-    least_steps = runs * (settings.stop_after or settings.steps)
     with or_local(executor, patience=0.0 if least_steps > _SHARED_FROM else 1.0) as pool:
         return Learning(game, settings, tuple(track(spread(run, range(runs), pool), "Runs", runs)))
 

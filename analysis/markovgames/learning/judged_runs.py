@@ -81,10 +81,16 @@ def _late_rewards(trace: Trace) -> tuple[tuple[float, ...], tuple[float, ...] | 
 
 
 def judged_run(
-    game: MarkovGame, world: World, settings: Settings, fixed: Mixture, number: int
+    game: MarkovGame,
+    world: World,
+    settings: Settings,
+    fixed: Mixture,
+    number: int,
+    step_seconds: float,
 ) -> Run:
-    """The run with this number. The others keep to their strategies in `fixed`."""
-    chances, values, trace, last_state, converged = simulate(game, world, settings, fixed, number)
+    """The run that `simulate` gives for these arguments, with its verdict."""
+    simulated = simulate(game, world, settings, fixed, number, step_seconds)
+    chances, values, trace, last_state, converged = simulated
     policy, mixture, decided = _final(game, world, fixed, chances)
     learners = list(map(game.agent_index, settings.learners))
     verdict = judge_by_state(game, mixture, settings.view, learners)

@@ -1,13 +1,15 @@
-"""The learners' inner loops, compiled. Each call takes some more steps of a run.
+"""The learners' inner loops. Each call takes some more steps of a run.
 
 `world` is `World.arrays`, and `memory` comes from `Learner.start`. `chances[state, agent, action]`
 is the policy being learned. `clock` holds the state, the time and, for Q-learning, the number of
 steps since the greedy policy changed.
 
 A seed has to give the same run in every version, so the order of the random draws is fixed, and
-a draw is made even where its result is certain.
+a draw is made even where its result is certain. It also has to give the same run whether these
+loops are compiled or `interpreted`, which is how a short job runs them.
 """
 
+import math
 from typing import Any
 
 import numpy as np
@@ -18,6 +20,7 @@ from markovgames.learning.random_stream import Stream, uniform
 from markovgames.normal_form.simplex_kernel import float_minimax, workspace
 
 _FORGOTTEN = 1e-200  # a smaller probability is 0, because subnormal floats are slow
+_MOST_BY_SQUARING = 2**16
 
 
 @compiled
@@ -97,6 +100,19 @@ def _faded(chance: float, factor: float) -> float:
 
 
 @compiled
+def _power(base: float, exponent: int) -> float:
+    """In place of `**`, which Python and numba round differently. This is numba's way."""
+    if exponent > _MOST_BY_SQUARING:
+        return math.pow(base, float(exponent))
+    power = 1.0
+    while exponent:
+        if exponent & 1:
+            power *= base
+        base, exponent = base * base, exponent >> 1
+    return power
+
+
+@compiled
 def run_q(
     world: Any,
     rng: Stream,
@@ -119,8 +135,8 @@ def run_q(
     rate, decay, explore, explore_decay = schedule
     actions = np.zeros(len(learns), np.uint64)
     state, now, unchanged = np.uint64(clock[0]), clock[1], clock[2]
-    alpha, end = rate * decay**now, now + steps
-    explore, fading = explore * np.exp(-explore_decay * now), np.exp(-explore_decay)
+    alpha, end = rate * _power(decay, now), now + steps
+    explore, fading = explore * math.exp(-explore_decay * now), math.exp(-explore_decay)
     while now < end and unchanged < stop_after:
         joint, is_new = 0, not is_visited[state]
         for agent in range(len(learns)):
@@ -190,8 +206,8 @@ def run_minimax_q(
     q, values, discounts, (rate, decay, explore, explore_decay) = memory
     tableau, labels = workspace(q.shape[2], q.shape[3])
     x, y, actions = np.empty(q.shape[2]), np.empty(q.shape[3]), np.zeros(2, np.int64)
-    state, alpha = clock[0], rate * decay ** clock[1]
-    explore, fading = explore * np.exp(-explore_decay * clock[1]), np.exp(-explore_decay)
+    state, alpha = clock[0], rate * _power(decay, clock[1])
+    explore, fading = explore * math.exp(-explore_decay * clock[1]), math.exp(-explore_decay)
     for _ in range(steps):
         for agent in range(2):
             count = shapes[state, agent]

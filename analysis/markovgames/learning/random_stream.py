@@ -7,12 +7,10 @@ the time of Q-learning.
 from typing import Any, TypeAlias
 
 import numpy as np
-from numba import types
-from numba.extending import intrinsic
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from markovgames.execution.compiling import compiled
+from markovgames.execution.compiling import compiled, intrinsic
 
 Stream: TypeAlias = NDArray[np.uint64]  # the state and the increment, each as a high and a low word
 
@@ -25,9 +23,10 @@ def stream_of(rng: Generator) -> Stream:
     return np.array([*divmod(words["state"], 2**64), *divmod(words["inc"], 2**64)], np.uint64)
 
 
-@intrinsic  # type: ignore[untyped-decorator]
+@intrinsic
 def _high_word(typing_context: Any, left: Any, right: Any) -> Any:
     """The upper half of the product of two words."""
+    from numba import types
 
     def generate(context: Any, builder: Any, signature: Any, words: Any) -> Any:
         word = words[0].type

@@ -1,6 +1,8 @@
 """One run of learners in a game, in floating point. Its memory does not grow with its length."""
 
+import math
 from collections.abc import Iterator
+from functools import cached_property
 from itertools import count
 from typing import NamedTuple
 
@@ -8,11 +10,13 @@ import numpy as np
 from numpy.random import Generator
 
 from markovgames.algebra.array_types import Floats
+from markovgames.execution.compiling import AnyFunction, claim_python, interpreted
 from markovgames.execution.progress import track
 from markovgames.frozen_map import FrozenMap
 from markovgames.games.game import MarkovGame
 from markovgames.games.policies import Mixture
 from markovgames.learning.learners.registry import LEARNERS
+from markovgames.learning.random_stream import Stream, stream_of, uniform
 from markovgames.learning.results import Trace
 from markovgames.learning.settings import Settings
 from markovgames.learning.world import World
@@ -73,23 +77,53 @@ def _marks(settings: Settings, samples: list[_Sample]) -> Iterator[int]:
         yield min(mark, settings.steps)
 
 
-def simulate(
-    game: MarkovGame, world: World, settings: Settings, fixed: Mixture, number: int
-) -> Simulated:
-    """The run with this number. The others keep to their strategies in `fixed`."""
-    from markovgames.learning.random_stream import stream_of
+class _Play:
+    """Takes a run's steps in Python for as long as that is quicker, and then in machine code."""
 
+    def __init__(
+        self, kernel: AnyFunction, world: World, rng: Generator, step_seconds: float
+    ) -> None:
+        self.kernel, self.arrays, self.rng = kernel, world.arrays, rng
+        self.step_seconds = step_seconds
+        self.stream: Stream | None = None  # takes over from `rng` in machine code
+
+    @cached_property
+    def in_python(self) -> AnyFunction:
+        return interpreted(self.kernel, {uniform: Generator.random})
+
+    def take(self, steps: int, *run: object) -> None:
+        if self.stream is None and not claim_python(self.kernel, steps * self.step_seconds):
+            self.stream = stream_of(self.rng)
+        if self.stream is None:
+            self.in_python(self.arrays, self.rng, steps, *run)
+        else:
+            self.kernel(self.arrays, self.stream, steps, *run)
+
+
+def simulate(
+    game: MarkovGame,
+    world: World,
+    settings: Settings,
+    fixed: Mixture,
+    number: int,
+    step_seconds: float = math.inf,
+) -> Simulated:
+    """The run with this number. The others keep to their strategies in `fixed`.
+
+    Given `step_seconds`, the time that Python needs for a step, it does without the compiler while
+    it can. The run is the same either way.
+    """
     rng = np.random.default_rng([settings.seed, number])
     chances = _initial_chances(world, settings, fixed, rng)
     kernel, memory, values = LEARNERS[settings.algorithm].start(game, world, settings, chances)
     clock = np.array([np.searchsorted(world.restart, rng.random(), side="right"), 0, 0])
-    earned, arrays, stream = np.zeros(len(game.agents)), world.arrays, stream_of(rng)
+    earned, play = np.zeros(len(game.agents)), _Play(kernel, world, rng, step_seconds)
     traced = np.argwhere((world.shapes > 1) & world.learns)[:_TRACED]
     samples: list[_Sample] = []
     converged = False
     for mark in _marks(settings, samples):
         while not converged and (steps := min(mark - int(clock[1]), _LONGEST_CALL)):
-            kernel(arrays, stream, steps, clock, earned, chances, memory)
+            play.take(steps, clock, earned, chances, memory)
             converged = int(clock[2]) == settings.stop_after
         samples.append(_Sample(int(clock[1]), earned.copy(), chances[traced[:, 0], traced[:, 1]]))
         if converged:

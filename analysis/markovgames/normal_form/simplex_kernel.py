@@ -1,4 +1,4 @@
-"""Matrix games in floating point, compiled. The exact solvers and minimax-Q all start here."""
+"""Matrix games in floating point. The exact solvers and minimax-Q all start here."""
 
 import numpy as np
 
@@ -7,6 +7,11 @@ from markovgames.execution.compiling import compiled
 
 _NEGLIGIBLE = 1e-13  # against payoffs scaled into [1, 2]
 _SMALLEST_PIVOT = 1e-11
+
+
+def minimax_seconds(rows: int, columns: int) -> float:
+    """Roughly how long Python takes over a game of this size, without the compiler."""
+    return 1e-6 * (rows + 1) * (columns + 1) * (2 + 0.5 * min(rows, columns))
 
 
 @compiled

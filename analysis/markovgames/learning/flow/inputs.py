@@ -18,6 +18,7 @@ from markovgames.games.policy_sources import entries_by_state
 from markovgames.games.revision import declaring
 from markovgames.learning.flow.equations import Speeds
 from markovgames.learning.flow.float_field import FloatField
+from markovgames.learning.learners.automata import reward_scale
 from markovgames.learning.results import Learning
 
 _ADVICE = "give it a discount below 1, as in --discount 0.99"
@@ -46,10 +47,8 @@ def learning_speeds(game: MarkovGame) -> Speeds:
         for outcome in game.distinct_outcomes
         for target in outcome.to
     ]
-    ranges = [(min(rewards), max(rewards)) for rewards in zip(*paid, strict=True)]
-    return [
-        ONE if 0 <= low <= high <= 1 or low == high else 1 / (high - low) for low, high in ranges
-    ]
+    scales = [reward_scale(min(rewards), max(rewards)) for rewards in zip(*paid, strict=True)]
+    return [ONE / span for _, span in scales]
 
 
 def _is_uniform(policy: PolicyLike) -> bool:

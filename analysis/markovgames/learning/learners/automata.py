@@ -1,18 +1,34 @@
 """Learning automata, one per agent and state: scheme T1 of Vrancx, Verbeeck and Nowé."""
 
+from typing import TypeVar
+
 import numpy as np
 
 from markovgames.algebra.array_types import Floats
+from markovgames.algebra.fields import Number
 from markovgames.algebra.numbers import public
 from markovgames.errors import InputError, require_choice
 from markovgames.games.game import MarkovGame
+from markovgames.learning.kernels import run_automata
 from markovgames.learning.learners.learner import Given, Learner, Started, unit_option
 from markovgames.learning.settings import Settings
 from markovgames.learning.world import World
 
+Reward = TypeVar("Reward", float, Number)
+
 # Each scheme's penalty, as a share of the rate.
 SCHEMES = {"reward-inaction": 0.0, "reward-penalty": 1.0, "reward-epsilon-penalty": 0.01}
 _RESPONSES = {1.0: "Equation 6 as printed, which never forgets", 0.0: "the latest response alone"}
+
+
+def reward_scale(low: Reward, high: Reward) -> tuple[Reward | int, Reward | int]:
+    """What is subtracted from rewards in this range, and what they are then divided by.
+
+    An agent's rewards are scaled into [0, 1] only if some lie outside it.
+    """
+    if 0 <= low <= high <= 1:
+        return 0, 1
+    return low, (high - low) or 1
 
 
 class Automata(Learner):
@@ -37,12 +53,8 @@ class Automata(Learner):
         return {"scheme": scheme, "rate": rate, "penalty": penalty, "fading": fading}
 
     def start(self, game: MarkovGame, world: World, settings: Settings, chances: Floats) -> Started:
-        """An agent's rewards are scaled into [0, 1] only if some lie outside it."""
-        from markovgames.learning.kernels import run_automata
-
-        low, high = world.rewards.min(axis=0), world.rewards.max(axis=0)
-        inside = (low >= 0) & (high <= 1)
-        scaling = np.where(inside, 0.0, low), np.where(inside | (high == low), 1.0, high - low)
+        ranges = map(reward_scale, world.rewards.min(axis=0), world.rewards.max(axis=0))
+        scaling = [np.array(by_agent, float) for by_agent in zip(*ranges, strict=True)]
         sums = np.zeros_like(chances), np.zeros_like(chances)  # Equation 6's rewards and times
         shape = world.shapes.shape
         last_visit = np.zeros(shape, np.int64), np.zeros(shape), np.full(len(chances), -1)

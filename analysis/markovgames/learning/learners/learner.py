@@ -4,6 +4,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from typing import ClassVar, TypeAlias
 
+import numpy as np
+
 from markovgames.algebra.array_types import Floats
 from markovgames.algebra.numbers import rational
 from markovgames.errors import InputError, located
@@ -43,6 +45,12 @@ class Learner(ABC):
     @abstractmethod
     def start(self, game: MarkovGame, world: World, settings: Settings, chances: Floats) -> Started:
         """Begin a run from the probabilities `chances[state, player, action]`."""
+
+    def step_seconds(self, world: World) -> float:
+        """Roughly how long Python takes over a step, without the compiler."""
+        players, actions = world.shapes.shape[1], int(world.shapes.max())
+        targets = int(np.diff(world.floats.starts).max())
+        return 1e-6 * (players * (5 + 0.7 * actions) + 0.5 * targets)
 
     @abstractmethod
     def description(self, game: MarkovGame, settings: Settings) -> list[str]:

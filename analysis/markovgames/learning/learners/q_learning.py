@@ -9,6 +9,7 @@ from markovgames.algebra.array_types import Floats
 from markovgames.algebra.numbers import rational
 from markovgames.errors import InputError, located, quoted, require_at_least
 from markovgames.games.game import MarkovGame
+from markovgames.learning.kernels import run_q
 from markovgames.learning.learners.learner import Given, Learner, Started, unit_option
 from markovgames.learning.settings import Settings
 from markovgames.learning.world import World
@@ -102,8 +103,6 @@ class QLearning(Learner):
         return chosen
 
     def start(self, game: MarkovGame, world: World, settings: Settings, chances: Floats) -> Started:
-        from markovgames.learning.kernels import run_q
-
         q = first_q_values(game, world, settings, chances)
         values = q.max(axis=2)
         ranking = q.argmax(axis=2), values.copy(), np.zeros(len(q), bool)
