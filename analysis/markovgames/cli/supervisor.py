@@ -5,6 +5,7 @@ then exits with 1, the status of a false claim. Only another process can put suc
 This module loads nothing heavy, so that the fork is safe and costs next to nothing.
 """
 
+import gc
 import os
 import signal
 import sys
@@ -17,6 +18,7 @@ from markovgames.cli.ending import INTERRUPTED, UNFINISHED, say
 from markovgames.execution.lifetime import end_with_parent
 
 _GRACE_SECONDS = 1.4  # from an interrupt until the child is killed
+_COLLECT_AFTER = 10_000  # new objects; with Python's 700, collecting slows the imports down
 _SHOW_CURSOR = "\x1b[?25h"  # a progress bar hides it
 
 
@@ -51,6 +53,7 @@ def main() -> NoReturn:
 
 
 def _run_command(parent: int | None = None) -> int:
+    gc.set_threshold(_COLLECT_AFTER)
     try:
         import logging
 
@@ -74,6 +77,8 @@ def _run_command(parent: int | None = None) -> int:
         import traceback
 
         say(f"{traceback.format_exc()}Error: the job failed unexpectedly; please report this")
+    finally:
+        gc.freeze()  # or else, as Python exits, it spends 0.1 s taking the libraries apart
     return UNFINISHED
 
 
