@@ -95,6 +95,7 @@ sys.modules["numba"] = None
 def test_many_small_jobs_add_up_to_machine_code():
     kernel = compiled(lambda: 1)
     assert quickest(kernel, 2 * PYTHON_SECONDS) is kernel
+    assert quickest(kernel, 0.4 * PYTHON_SECONDS, calls=3) is kernel
     forms = [quickest(kernel, 0.4 * PYTHON_SECONDS) for _ in range(4)]
     assert [form is kernel for form in forms] == [False, False, True, True]
     assert forms[0]() == interpreted(kernel)() == 1

@@ -73,9 +73,13 @@ def claim_python(kernel: AnyFunction, seconds: float) -> bool:
     return True
 
 
-def quickest(kernel: Function, seconds: float) -> Function:
-    """The form of a kernel to call once, for work that would take Python about this long."""
-    return interpreted(kernel) if claim_python(kernel, seconds) else kernel
+def quickest(kernel: Function, seconds: float, calls: int = 1) -> Function:
+    """The form of a kernel for one call, which would take Python about this long.
+
+    `calls` is how many the job usually makes, so that a long job does not begin in Python.
+    """
+    is_short = calls * seconds < PYTHON_SECONDS
+    return interpreted(kernel) if is_short and claim_python(kernel, seconds) else kernel
 
 
 class _Kernel:

@@ -48,7 +48,7 @@ class Learner(ABC):
 
     def step_seconds(self, world: World) -> float:
         """Roughly how long Python takes over a step, without the compiler."""
-        players, actions = world.shapes.shape[1], int(world.shapes.max())
+        players, actions = len(world.learns), int(world.shapes.max())
         targets = int(np.diff(world.floats.starts).max())
         return 1e-6 * (players * (5 + 0.7 * actions) + 0.5 * targets)
 
