@@ -6,6 +6,7 @@ JOBS = [
     "--help",
     "examples",
     "report vrancx-mmdp",
+    "report big-match",
     "table vrancx-game --format latex",
     "stationary vrancx-game",
     "equilibria vrancx-game",
@@ -16,11 +17,17 @@ JOBS = [
     "regions vrancx-parametric",
     "solve rock-paper-scissors",
     "solve big-match",
+    "solve big-match --method value-iteration",
     "solve taxicab",
     "verify vrancx-game",
     "theorem3 --games 100",
     "convert taxicab --format csv",
     "learn vrancx-game --algorithm automata --runs 1 --steps 1000",
+    "learn vrancx-game --algorithm q --runs 1 --steps 1000",
+    "learn rock-paper-scissors --algorithm minimax-q --runs 1 --steps 1000",
+    "dynamics vrancx-game",
+    "dynamics vrancx-game --start uniform",
+    "dynamics vrancx-game --basins 100",
 ]
 
 
