@@ -3,7 +3,11 @@
 import subprocess
 import sys
 
+import numpy as np
 import pytest
+
+import markovgames as mg
+from tests.families import dense_arrays, fractions
 
 # The jobs share a process, which ends as soon as one of the libraries is asked for.
 PROGRAM = """
@@ -29,6 +33,9 @@ LEARNING = [
     "dynamics vrancx-game --basins 20",
 ]
 SOLVING = [
+    "solve big-match --method value-iteration",
+    "report big-match",
+    "solve frozen-lake",
     "solve taxicab --horizon 5",
     "solve big-match --certificate proof.json",
     "check big-match proof.json",
@@ -47,6 +54,17 @@ def run_without(libraries, jobs, folder):
 @pytest.mark.parametrize("jobs", [LEARNING, SOLVING], ids=["learning", "solving"])
 def test_small_jobs_need_no_heavy_library(jobs, tmp_path):
     ran = run_without("numba scipy sympy networkx", jobs, tmp_path)
+    assert ran.returncode == 0, ran.stderr
+
+
+def test_files_of_a_modest_size_need_no_heavy_library(tmp_path):
+    matrix = np.random.default_rng(0).integers(0, 99, (30, 30))
+    np.savetxt(tmp_path / "matrix.csv", matrix, fmt="%d", delimiter=",")
+    rewards, weights = dense_arrays(40)
+    rewards[:, 1] = -rewards[:, 0]
+    game = mg.MarkovGame.from_arrays(rewards, fractions(weights), discount="9/10")
+    mg.save(game, tmp_path / "game.toml")
+    ran = run_without("numba scipy", ["solve matrix.csv", "solve game.toml"], tmp_path)
     assert ran.returncode == 0, ran.stderr
 
 

@@ -8,6 +8,8 @@ from markovgames.errors import listed
 
 Successors: TypeAlias = Sequence[Collection[int]]
 
+_FEW_STATES = 32  # a search from each of them is quicker than loading networkx
+
 
 def is_irreducible(successors: Successors) -> bool:
     """Whether every state reaches every other. Quick, because this is the common case."""
@@ -37,6 +39,10 @@ def communicating_classes(successors: Successors) -> list[list[int]]:
     """The classes of states that reach each other, in order of their first states."""
     if is_irreducible(successors):
         return [list(range(len(successors)))]
+    if len(successors) <= _FEW_STATES:
+        reached = [depths(successors, [state]) for state in range(len(successors))]
+        classes = {frozenset(t for t in row if s in reached[t]) for s, row in enumerate(reached)}
+        return sorted(map(sorted, classes))
     import networkx as nx
 
     graph: nx.DiGraph[int] = nx.DiGraph()

@@ -16,9 +16,11 @@ from markovgames.algebra.linear_systems import solve_both_ways
 from markovgames.algebra.numbers import rational
 from markovgames.algebra.pivoting import Tableau
 from markovgames.algebra.rational_functions import cleared
+from markovgames.execution.compiling import interpreted, quickest
 from markovgames.games.policies import Strategy
+from markovgames.normal_form.simplex_kernel import minimax_seconds, simplex, workspace
 
-_PIVOT_UP_TO = 400  # entries; exact pivoting is done before numba has loaded
+_PIVOT_UP_TO = 400  # entries; a larger game is first solved in floats
 
 _Entries = Callable[
     [Sequence[int], Sequence[int]], list[Number]
@@ -75,12 +77,10 @@ def solve_numeric(matrix: NDArray[Any]) -> Optimal:
 
 def _from_floats(floats: Floats, block: _Entries) -> Optimal | None:
     """`floats` is the game, shifted and scaled into [-1, 1], to within three roundings."""
-    from markovgames.normal_form.simplex_kernel import simplex, workspace
-
     height, width = floats.shape
-    tableau, labels = workspace(height, width)
+    tableau, labels = interpreted(workspace)(height, width)
     tableau[:height, :width] = 1 + (floats - floats.min()) / (np.ptp(floats) or 1)
-    if not simplex(tableau, labels, height, width):
+    if not quickest(simplex, minimax_seconds(height, width))(tableau, labels, height, width):
         return None
     rows = sorted(label - width for label in labels[:width].tolist() if label >= width)
     columns = sorted(label for label in labels[width:].tolist() if label < width)

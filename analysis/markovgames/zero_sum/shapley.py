@@ -19,14 +19,18 @@ from markovgames.algebra.array_types import Floats
 from markovgames.algebra.fields import ONE, ZERO, Number, Vector
 from markovgames.algebra.numbers import fraction
 from markovgames.chains.float_evaluation import float_potential
+from markovgames.execution.compiling import quickest
 from markovgames.games.float_form import FloatForm
 from markovgames.games.outcomes import Outcome
 from markovgames.games.policies import Mixture, blend, joint_weights, rounded_strategy
 from markovgames.mdp.policy_iteration import optimum
 from markovgames.normal_form.matrix_games import solve_exact
+from markovgames.normal_form.simplex_kernel import minimax_seconds
+from markovgames.zero_sum.shapley_kernel import shapley_sweep
 from markovgames.zero_sum.stages import Stages
 
 _LOOKAHEAD = 5  # Newton steps that may be needed before the residual is seen to shrink
+_USUAL_SWEEPS = 10  # with Newton's steps
 _HALVINGS = 5
 _AVERAGE_RATE = fmpq(999, 1000)  # stands in for the discount in the safeguard
 _REPLIES = 10  # steps of Hoffman and Karp's iteration after each Newton step that fails
@@ -119,6 +123,8 @@ class FloatOperator:
         self.weight = float(fraction(stages.criterion.weight))
         self.rate = float(fraction(_rate(stages)))
         self.shapes = np.array(stages.shapes)
+        solving = len(self.shapes) * minimax_seconds(*self.shapes.max(axis=0).tolist())
+        self.python_seconds = solving + 1e-6 * len(floats.targets)  # for one sweep
         self.arrays = (
             floats.first,
             floats.which,
@@ -129,12 +135,11 @@ class FloatOperator:
         )
 
     def at(self, potential: Floats) -> Point:
-        from markovgames.zero_sum.shapley_kernel import shapley_sweep
-
         self.applied += 1
         x, y = (np.zeros((len(potential), most)) for most in self.shapes.max(axis=0))
         weights = np.empty(len(self.floats.which))
-        image = shapley_sweep(self.arrays, self.shapes, potential, x, y, weights)
+        sweep = quickest(shapley_sweep, self.python_seconds, calls=_USUAL_SWEEPS)
+        image = sweep(self.arrays, self.shapes, potential, x, y, weights)
         return _point(self.stages, potential, image, (x, y, weights))
 
     def correction(self, weights: Floats, residual: Floats) -> Floats:
