@@ -184,7 +184,7 @@ def test_a_limit_is_not_claimed_where_its_formula_fails():
         parameters={"e": (0, 1)},
     )
     policy = {"idle": [{"0": "2 - 2*p", "1": "2*p - 1"}], "paid": ["0"]}
-    assert "The formulas hold where 2*p - 1 > 0" in str(mg.judge(game.near(e=0), policy))
+    assert "The formulas hold where p > 1/2" in str(mg.judge(game.near(e=0), policy))
 
 
 def test_a_condition_is_solved_for_the_symbol_of_a_mixed_policy():
@@ -213,4 +213,4 @@ def test_json_has_a_tie_as_sympy_reads_it():
 
 
 def test_all_constraints_are_stated():
-    assert "where T > R, R > P, P > S." in str(mg.pure_equilibria(dilemma().near(d=1)))
+    assert "where T > R > P > S." in str(mg.pure_equilibria(dilemma().near(d=1)))

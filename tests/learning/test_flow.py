@@ -196,7 +196,7 @@ def test_a_large_game_lists_less_and_says_so(monkeypatch):
     points = mg.dynamics(game).rest_points
     assert [x.stability for x in points] == ["stable"] * 4
     assert "Only the pure equilibria are listed" in str(points)
-    assert "0 rest points" in str(mg.dynamics(mg.load("price-competition")))
+    assert "Incomplete: no rest point" in str(mg.dynamics(mg.load("price-competition")))
 
 
 def test_basins_have_their_known_area():

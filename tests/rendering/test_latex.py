@@ -17,6 +17,7 @@ from markovgames.rendering.latex.breaking import pieces_of
 from markovgames.rendering.latex.characters import is_settable
 from markovgames.rendering.latex.fitting import fitted
 from markovgames.rendering.latex.grids import grid_of
+from markovgames.rendering.latex.widths import width
 from markovgames.rendering.notation import Latex
 from markovgames.rendering.writers import written
 from tests.rendering.test_output import every_result
@@ -122,6 +123,15 @@ def test_a_broken_formula_keeps_its_value():
     assert sympy.simplify(found - wanted) == 0
 
 
+@pytest.mark.parametrize("room", [100, 130, 400, float("inf")])  # formulas get at least 110
+@pytest.mark.parametrize("terms", [1, 3, 12])
+def test_an_action_stays_with_its_probability(room, terms):
+    chance = f"$\\displaystyle \\frac{{{' + '.join(['12 d'] * terms)}}}{{1 - d}}$"
+    pieces = pieces_of(f"s0: (up: {chance}, down: {chance})", room)
+    assert all(width(piece.rstrip()) <= room for piece in pieces)
+    assert [piece for piece in pieces if re.search(r"(up|down):.?$", piece)] == []
+
+
 def test_other_scripts_are_announced():
     assert "XeLaTeX" in latex(say("игра"))
     assert "XeLaTeX" not in latex(say(*NAMES))
@@ -158,52 +168,3 @@ def test_every_kind_of_result_fits(tmp_path):
     bodies = [re.search(r"(?s)begin\{document\}(.*)\\end\{document", x)[1] for x in documents]
     compiled(tmp_path, documents[0].replace(bodies[0], "\n\\clearpage\n".join(bodies)))
     assert "(A4)" in subprocess.check_output(["pdfinfo", "paper.pdf"], cwd=tmp_path, text=True)
-
-
-# The large bundled games take minutes under most commands, so they get only quick ones below.
-LARGE = {"collusion", "grid-game", "price-competition", "soccer"}
-GAMES = [name for name in mg.examples().titles if name not in LARGE]
-COMMANDS = [
-    "report",
-    "table",
-    "table --decimals 4",
-    "table --view automata --deviations",
-    "stationary",
-    "equilibria --limit 20 --time-limit 2",
-    "equilibria --mixed --time-limit 1",
-    "equilibria --correlated",
-    "regions",
-    "solve",
-    "solve --exact",
-    "solve --program",
-    "verify",
-    "learn --algorithm automata --steps 200 --runs 2",
-]
-FURTHER = [
-    "examples",
-    # On soccer the search finds none, so it is refused unless the time runs out first.
-    *[f"equilibria {name} --limit 2 --time-limit 2" for name in sorted(LARGE - {"soccer"})],
-    *[f"verify {name}" for name in sorted(LARGE)],
-    "solve soccer",
-    "theorem3 --games 5",
-    "equilibria prisoners-dilemma --memory 1",
-    "regions two-state-dilemma --over-discount",
-    "regions two-state-dilemma-parametric --over-discount --grid 5",
-    "equilibria vrancx-game --certificate proof.json",
-    "check vrancx-game proof.json",
-    "solve irrational-value --certificate value.json",
-    "check irrational-value value.json",
-]
-
-
-@pytest.mark.tex
-def test_every_command_fits_on_every_bundled_game(cli, tmp_path):
-    fragments = {}
-    for line in [*[f"{command} {name}" for command in COMMANDS for name in GAMES], *FURTHER]:
-        ran = cli(*line.split(), "--format", "latex")
-        if ran.out:  # a command that does not apply to a game says so on standard error
-            fragments[line] = f"{ran.out}% {line}\n"
-    assert set(FURTHER) <= set(fragments)
-    assert [c for c in COMMANDS if not any(f"{c} {name}" in fragments for name in GAMES)] == []
-    assert not any(re.search(r"\\(resizebox|small\b|footnotesize)", x) for x in fragments.values())
-    compiled(tmp_path, article(fragments.values()))

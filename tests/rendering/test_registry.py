@@ -33,7 +33,7 @@ def test_the_registry_matches_the_types_and_the_files():
         has_layout = any(base.__name__ in LAYOUTS for base in kind.__mro__)
         assert has_layout or kind.__subclasses__(), kind
     files = {module.name for module in pkgutil.iter_modules(layouts.__path__)}
-    shared = {"conditions", "proven"}  # parts of several layouts
+    shared = {"conditions", "policy_lists", "proven", "solution_remarks"}  # parts of layouts
     assert files - shared == {layout.name for layout in LAYOUTS.values()}
     for layout in LAYOUTS.values():
         assert callable(layout.module.sheet)

@@ -17,11 +17,18 @@ from markovgames.algebra.relations import Relation
 
 # A sympy expression is a cell too. It is left out because sympy has no types to check against.
 Atom: TypeAlias = str | bool | int | float | Fraction | Number | Relation | None
-Cell: TypeAlias = "Atom | Bold | Decimals | Significant | Math | Phrase | tuple[Cell, ...]"
+Cell: TypeAlias = "Atom | Bold | Chain | Decimals | Significant | Math | Phrase | tuple[Cell, ...]"
 
 
 class Bold(NamedTuple):
     cell: Cell
+
+
+class Chain(NamedTuple):
+    """Inequalities that share their sides, such as 0 < d < 1. A mark stands between two terms."""
+
+    terms: Sequence[Number]
+    marks: Sequence[str]
 
 
 class Decimals:

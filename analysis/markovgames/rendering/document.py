@@ -60,11 +60,17 @@ class Comment(NamedTuple):
     text: str
 
 
+class Advice(NamedTuple):
+    """How to get more from markovgames. In LaTeX and Markdown it is a comment, not on the page."""
+
+    text: str
+
+
 def say(*pieces: Cell) -> Paragraph:
     return Paragraph(Phrase(pieces))
 
 
-Part: TypeAlias = Heading | Paragraph | Comment | Table
+Part: TypeAlias = Heading | Paragraph | Comment | Advice | Table
 Parts: TypeAlias = Iterator[Part]
 
 

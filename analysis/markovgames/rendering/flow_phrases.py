@@ -2,15 +2,17 @@
 
 from markovgames.games.game import MarkovGame
 from markovgames.learning.flow.equations import automata_of
+from markovgames.rendering import phrases
+from markovgames.rendering.cells import Phrase
 from markovgames.rendering.document import Record
 
 
-def units(game: MarkovGame, rescaled: bool) -> str:
-    """Sentences that say which flow this is, where that is not the plain one."""
+def with_units(caption: str, game: MarkovGame, rescaled: bool) -> Phrase:
+    """The caption, with sentences that say which flow this is, where that is not the plain one."""
     told = " Rewards are scaled as in learning." if rescaled else ""
     if not game.criterion.has_gain:
         told += " Play restarts uniformly with probability 1 - discount."
-    return told
+    return Phrase([caption, phrases.typeset(told)])
 
 
 def opening_data(game: MarkovGame, rescaled: bool) -> Record:

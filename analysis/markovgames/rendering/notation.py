@@ -18,9 +18,11 @@ from markovgames.algebra.parameters import Parameter
 from markovgames.algebra.rational_functions import ratio
 from markovgames.algebra.relations import Relation, TieBroken
 from markovgames.formats.spreadsheets import guarded
+from markovgames.rendering import markdown_math
 from markovgames.rendering.cells import (
     Bold,
     Cell,
+    Chain,
     Column,
     Decimals,
     Labels,
@@ -79,6 +81,8 @@ class Notation:
                 return self.number(self.rational(cell))
             case Bold():
                 return self.bold(self.cell(cell.cell))
+            case Chain():
+                return self.math(self.chain(cell.terms, cell.marks))
             case Decimals():
                 return self.number(Notation(cell.places).rational(cell.number))
             case Significant():
@@ -112,10 +116,12 @@ class Notation:
             return self.math(f"{mantissa} \\times 10^{{-{zeros + 1}}}")
         return f"{mantissa}e-{zeros + 1}"
 
-    def relation(self, left: Number, mark: str, right: Number) -> str:
-        """Never rounded, since that would move its boundary."""
-        sides = list(map(type(self)().symbolic, (left, right)))
-        return self.relations.get(mark, f"{{}} {mark} {{}}").format(*sides)
+    def chain(self, terms: Sequence[Number], marks: Sequence[str]) -> str:
+        """A relation, or several in a row. Never rounded, since that would move a boundary."""
+        written, *others = map(type(self)().symbolic, terms)
+        for mark, term in zip(marks, others, strict=True):
+            written = self.relations.get(mark, f"{{}} {mark} {{}}").format(written, term)
+        return written
 
     def symbolic(self, value: Any) -> str:
         """A rational function, or a sympy expression, relation or algebraic number."""
@@ -124,11 +130,11 @@ class Notation:
         if isinstance(value, FieldElement):
             return value.formula(self.name, self.latex)
         if isinstance(value, Relation):
-            return self.relation(value.left, value.mark, value.right)
+            return self.chain([value.left, value.right], [value.mark])
         import sympy
 
         if value.is_Relational:
-            return self.relation(value.lhs, value.rel_op, value.rhs)
+            return self.chain([value.lhs, value.rhs], [value.rel_op])
         if value.is_Rational or value.free_symbols:
             names = sorted(map(str, value.free_symbols))
             return self.symbolic(exact(value, tuple(map(Parameter, names))))
@@ -194,17 +200,13 @@ class Markdown(Notation):
         return super().text(text).translate(self._ESCAPES)
 
     def cell(self, cell: Cell) -> str:
-        """Brackets next to a formula go inside it, so that a formula starts after a space."""
-        written = re.sub(r"(\(|\\\[)\$", lambda found: "$" + found[1][-1], super().cell(cell))
-        return re.sub(r"(?<!\\)\$(\)|\\\])", lambda found: found[1][-1] + "$", written)
+        return markdown_math.with_safe_brackets(super().cell(cell))
 
     def bold(self, written: str) -> str:
-        # ** leaves formulas alone, so they are made bold separately.
-        heavy = re.sub(r"(?<!\\)\$(.*?)\$", r"$\\boldsymbol{\1}$", written)
-        return f"**{heavy}**" if re.sub(r"\$.*?\$|, ", "", written) else heavy
+        return markdown_math.bold(written)
 
     def math(self, written: str) -> str:
-        return "$" + written.replace("<", r"\lt").replace(">", r"\gt") + "$"
+        return markdown_math.formula(written)
 
     def paragraph(self, cell: Cell) -> str:
         """One that starts with a user's title must not become a list or a block of code."""

@@ -12,9 +12,10 @@ from markovgames.games.outcomes import IDLE
 from markovgames.games.policies import Policy, Strategies
 from markovgames.limiting.grid import Grid, Indices
 from markovgames.limits import spelled
-from markovgames.rendering.cells import Cell, Decimals, Labels, Phrase, joined
+from markovgames.rendering.cells import Cell, Decimals, Labels, Math, Phrase, joined
 from markovgames.rendering.classic_strategies import dilemma_of
 from markovgames.rendering.document import Comment, Parts, Record, say, table_of
+from markovgames.rendering.relation_chains import chained, is_evident
 
 ShownStrategies = Mapping[str, Sequence[Mapping[str, Cell]]]
 
@@ -27,9 +28,28 @@ def titled(game: MarkovGame, text: str) -> str:
     return f"{game.title}. {text}" if game.title else text
 
 
+def credited(text: str) -> str:
+    """With the authors after a number from their paper. Only for the library's own text."""
+    for numbered_part in "Theorem 3", "Equation 6":
+        text = text.replace(numbered_part, f"{numbered_part} of Vrancx, Verbeeck and Nowé")
+    return text
+
+
 def method_comment(method: str) -> Comment:
-    credited = method.replace("Theorem 3", "Theorem 3 of Vrancx, Verbeeck and Nowe")
-    return Comment(f"Method: {credited}.")
+    """In ASCII, so that it never stands in the way of an editor or an old LaTeX."""
+    return Comment(f"Method: {credited(method).replace('é', 'e')}.")
+
+
+def typeset(text: str) -> Phrase:
+    """The library's own text, with the chance of a restart set as a formula."""
+    chance = Math("1 - discount", r"1 - \mathrm{discount}")
+    before, found, after = text.partition(chance.text)
+    return Phrase([before, chance, after] if found else [text])
+
+
+def the(noun: str, name: str) -> str:
+    """Such as "the state rich", but "state 2" if that is its name."""
+    return name if name.lower().startswith(f"{noun} ") else f"the {noun} {name}"
 
 
 def in_words(names: Sequence[str]) -> str:
@@ -47,8 +67,19 @@ def payoff_cell(game: MarkovGame, payoffs: Sequence[Cell]) -> Cell:
     return payoffs[0] if game.is_team else tuple(payoffs)
 
 
+def _payoff_words(game: MarkovGame) -> tuple[str, str]:
+    """With one state, there is no start to name and no mean to take."""
+    if len(game.states) == 1:
+        return "payoff", f"the {game.criterion.quantity}"
+    return game.criterion.payoff_words(bool(game.start))
+
+
 def payoff_meaning(game: MarkovGame) -> str:
-    return per_step_words(game, game.criterion.payoff_words(bool(game.start))[1])
+    return per_step_words(game, _payoff_words(game)[1])
+
+
+def payoff_sentence(game: MarkovGame) -> str:
+    return f"A {payoff_header(game)} is {payoff_meaning(game)}."
 
 
 def per_step_words(game: MarkovGame, words: str) -> str:
@@ -57,7 +88,7 @@ def per_step_words(game: MarkovGame, words: str) -> str:
 
 
 def payoff_header(game: MarkovGame) -> str:
-    return game.criterion.payoff_words(bool(game.start))[0]
+    return _payoff_words(game)[0]
 
 
 def of_each_agent(game: MarkovGame, *quantities: str) -> list[str]:
@@ -65,7 +96,8 @@ def of_each_agent(game: MarkovGame, *quantities: str) -> list[str]:
 
 
 def payoff_names(game: MarkovGame) -> list[str]:
-    return of_each_agent(game, payoff_header(game))
+    """The headers of payoffs in CSV."""
+    return of_each_agent(game, game.criterion.payoff_words(bool(game.start))[0])
 
 
 def choice_names(game: MarkovGame) -> list[str]:
@@ -210,10 +242,18 @@ def assumptions_beyond_ranges(game: MarkovGame) -> list[Relation]:
     return assumptions(game)[len(ends) :]
 
 
-def assumption_parts(game: MarkovGame) -> Parts:
+def where_formulas_hold(relations: Sequence[Relation]) -> Parts:
+    if relations:
+        yield say("The formulas hold where ", joined(chained(relations), " and "), ".")
+
+
+def assumption_parts(game: MarkovGame, stated: Sequence[Sequence[Relation]] = ((),)) -> Parts:
+    """`stated` has the conditions that each table shows. What they all say is not repeated."""
     yield from near_limit_parts(game)
-    if held := assumptions_beyond_ranges(game):
-        yield say("The formulas hold where ", joined(held), ".")
+    needed = assumptions_beyond_ranges(game)
+    yield from where_formulas_hold(
+        [x for x in needed if not all(is_evident(x, given) for given in stated)]
+    )
 
 
 def assumption_data(game: MarkovGame) -> Record:

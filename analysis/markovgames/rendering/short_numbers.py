@@ -9,6 +9,7 @@ from markovgames.algebra.enclosures import rounded
 from markovgames.algebra.fields import Number
 from markovgames.algebra.numbers import Exact, internal, rational
 from markovgames.rendering.cells import Cell, Significant
+from markovgames.rendering.document import Advice, Parts, say
 
 _DIGITS = 6
 _TINY_DIGITS = 3
@@ -49,6 +50,11 @@ def never_zero(value: Exact, decimals: int | None) -> Cell:
     if decimals is None or not (number := internal(value)) or _rounded(number, decimals):
         return value
     return significant(number)
+
+
+def rounding_note() -> Parts:
+    yield say("Long numbers are rounded.")
+    yield Advice("JSON and CSV have them in full.")
 
 
 class Shortener:

@@ -4,11 +4,11 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from markovgames.rendering.cells import head
-from markovgames.rendering.document import Comment, Heading, Paragraph, Part, Style, Table
+from markovgames.rendering.document import Advice, Comment, Heading, Paragraph, Part, Style, Table
 from markovgames.rendering.notation import Markdown, Notation, notation
 
 
-def _comment(comment: Comment) -> str:
+def _comment(comment: Comment | Advice) -> str:
     """For Markdown and HTML. With > escaped, nothing in the text can end the comment."""
     return f"<!-- {Notation().text(comment.text).replace('>', '&gt;')} -->"
 
@@ -39,6 +39,8 @@ def _plain(part: Part, cells: Notation) -> str:
         return f"{title}\n{'=-'[part.level - 1] * len(title)}"
     if isinstance(part, Comment):
         return _comment(part)
+    if isinstance(part, Advice):
+        return _comment(part) if markdown else cells.text(part.text)
     if isinstance(part, Paragraph):
         return cells.paragraph(part.cell)
     table = _aligned(part, cells, "pipe" if markdown else "simple")
@@ -50,6 +52,8 @@ def _html(part: Part, cells: Notation) -> str:
         return f"<h{part.level + 2}>{cells.text(part.text)}</h{part.level + 2}>"
     if isinstance(part, Comment):
         return _comment(part)
+    if isinstance(part, Advice):
+        return f"<p>{cells.text(part.text)}</p>"
     if isinstance(part, Paragraph):
         return f"<p>{cells.cell(part.cell)}</p>"
     styles = [f' style="text-align: {"left" if s == "l" else "right"}"' for s in part.align]

@@ -117,6 +117,25 @@ def _phrases(words: Sequence[str]) -> Iterator[list[str]]:
         yield run
 
 
+def _labelled_pieces(words: Sequence[str], room: float) -> Iterator[str]:
+    """The pieces of the words. A name and its colon stay with the first line of what follows."""
+    label = ""
+    for position, word in enumerate(words, 1):
+        is_label = word.endswith(": ") and position < len(words) and width(word) <= room
+        is_whole = width((label + word).rstrip()) <= (room / 2 if is_label else room)
+        if label and not is_whole and (is_label or width(label) > room / 2):
+            yield label[:-1] + " "
+            label = ""
+        if is_label:
+            label += word[:-1] + "~"
+        else:
+            pieces = [word] if is_whole else _word_pieces(word, room - width(label))
+            count = len(lines_of(pieces, room - width(label))[0]) if label else 1
+            yield label + re.sub(r"(?<!\\)\$\$(\{\})?", " ", "".join(pieces[:count]))
+            yield from pieces[count:]
+            label = ""
+
+
 def pieces_of(latex: str, room: float) -> list[str]:
     """Pieces no wider than `room`. A word or a formula is broken only if it is wider."""
     pieces = []
@@ -125,7 +144,7 @@ def pieces_of(latex: str, room: float) -> list[str]:
         if width(tied.rstrip()) <= min(room, _KEPT_TOGETHER):
             pieces.append(tied)
         else:
-            pieces += [piece for word in words for piece in _word_pieces(word, room)]
+            pieces += _labelled_pieces(words, room)
     return pieces
 
 

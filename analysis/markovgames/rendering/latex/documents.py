@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from markovgames.rendering.document import Comment, Heading, Paragraph, Part, Style
+from markovgames.rendering.document import Advice, Comment, Heading, Paragraph, Part, Style
 from markovgames.rendering.latex.breaking import pieces_of, run_together
 from markovgames.rendering.latex.characters import is_settable
 from markovgames.rendering.latex.tables import paragraph, table_latex
@@ -11,7 +11,11 @@ from markovgames.rendering.notation import Notation
 _ARTICLE_WIDTH = 345.0  # points of text in \documentclass{article}
 _STANDALONE_WIDTH = 483.0  # on A4 paper with margins of 20 mm
 _HEADING_PIECE = 200.0
-_PACKAGES = {"longtable": "\\begin{longtable}", "amsmath": "\\operatorname"}
+_PACKAGES = {
+    "longtable": "\\begin{longtable}",
+    "float": "\\begin{table}[H]",
+    "amsmath": "\\operatorname",
+}
 _PREAMBLE = r"""\documentclass{article}
 \usepackage[T1]{fontenc}
 \usepackage{lmodern, amsmath, booktabs, longtable, float, caption, parskip}
@@ -19,14 +23,15 @@ _PREAMBLE = r"""\documentclass{article}
 
 
 def _blocks(parts: Sequence[Part], cells: Notation, style: Style) -> Iterator[str]:
-    """In a whole document, tables stay where the text puts them."""
-    page, place = (_STANDALONE_WIDTH, "H") if style.standalone else (_ARTICLE_WIDTH, "htbp")
+    """In a whole document, and under headings, tables stay where the text puts them."""
+    page = _STANDALONE_WIDTH if style.standalone else _ARTICLE_WIDTH
+    place = "H" if style.standalone or any(isinstance(x, Heading) for x in parts) else "htbp"
     label = style.label
     for part in parts:
         if isinstance(part, Heading):
             title = run_together(pieces_of(cells.text(part.text), _HEADING_PIECE))
             yield f"\\{'sub' * (part.level - 1)}section*{{\\raggedright {title}}}"
-        elif isinstance(part, Comment):
+        elif isinstance(part, Comment | Advice):
             yield f"% {Notation().text(part.text)}"
         elif isinstance(part, Paragraph):
             yield paragraph(cells.cell(part.cell), page).latex

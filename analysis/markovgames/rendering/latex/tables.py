@@ -128,7 +128,8 @@ def table_latex(table: Table, cells: Notation, page: float, label: str | None, p
     title = cells.cell(table.caption)
     panels = fitted(grid_of(table, cells), page - _SAFETY, "".join(title.split("$")[1::2]))
     pieces = pieces_of(title.strip(), _CAPTION_PIECE)
-    caption = f"\\caption{{{run_together(pieces)}}}" + (f"\\label{{{label}}}" if label else "")
+    words = run_together(pieces).replace("\\displaystyle ", "")  # small fractions suit a caption
+    caption = f"\\caption{{{words}}}" + (f"\\label{{{label}}}" if label else "")
     notes = []
     if definitions := panels[0].grid.definitions:
         notes.append(paragraph(f"Here {', '.join(definitions)}.", page))

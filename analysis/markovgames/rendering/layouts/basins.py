@@ -15,9 +15,11 @@ def document(result: Basins, style: Style) -> Parts:
         f"Where the flow of slow automata leads from {starts}, with seed {result.seed}, within "
         f"{phrases.counted(result.steps, 'step')} of the integrator."
     )
-    caption += flow_phrases.units(result.game, result.rescaled)
+    told = flow_phrases.with_units(
+        phrases.titled(result.game, caption), result.game, result.rescaled
+    )
     header = ["ending", "policy", "starts", "share", "95% interval"]
-    yield table_of(header, rows, "ll", phrases.titled(result.game, caption))
+    yield table_of(header, rows, "ll", told)
 
 
 def sheet(result: Basins, style: Style) -> Table:

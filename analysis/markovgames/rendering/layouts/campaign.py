@@ -1,6 +1,6 @@
 """What a search for a counterexample covered, and what it found."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 from markovgames.rendering import phrases
 from markovgames.rendering.document import Parts, Record, Style, Table, say, table_of
@@ -18,22 +18,24 @@ def sheet(result: Campaign, style: Style) -> Table:
     ]
     if family.max_policies:
         sizes.append(f"at most {family.max_policies:,} policies")
-    if family.kind:
-        sizes.append(family.kind)
     if family.discount is not None:
         sizes.append(f"discount {family.discount}")
-    caption = f"Random games with seed {result.seed}; assumed: {family.assume}; {', '.join(sizes)}."
+    kinds = [kind for kind in (family.assume, family.kind) if kind not in (None, "none")]
+    games = " ".join(["random", *map(str, kinds), "games"])
+    caption = f"Coverage of {games} with {phrases.in_words(sizes)}. The seed is {result.seed}."
     rows = [(name.replace("_", " "), count) for name, count in counts.items()]
     return table_of(["covered", "count"], rows, "l", caption)
 
 
 def document(result: Campaign, style: Style) -> Parts:
     claim, games = result.claim, result.games
+    if claim == "Theorem 3":
+        claim = phrases.credited(claim)
     if result.counterexample is None:
         yield say(f"No counterexample to {claim} in {phrases.counted(games, 'game')}.")
     else:
-        yield say(f"Game {games:,} is a counterexample to {claim}. Shrunk, it is this one.")
-        yield from markov_game.document(result.counterexample, style)
+        yield say(f"Game {games:,} is a counterexample to {claim}. It is shown after shrinking.")
+        yield from markov_game.document(replace(result.counterexample, title=""), style)
         if result.explanation:
             yield say(result.explanation)
     yield sheet(result, style)

@@ -6,25 +6,14 @@ from fractions import Fraction
 from markovgames.algebra.relations import TieBroken
 from markovgames.equilibria.results import Equilibria, EquilibriumRow
 from markovgames.games.game import MarkovGame
-from markovgames.games.policies import Policy
 from markovgames.rendering import phrases
 from markovgames.rendering.cells import Cell, Phrase, joined
-from markovgames.rendering.document import Parts, Record, Table, require_printable, say, table_of
+from markovgames.rendering.document import Advice, Parts, Record, say, table_of
+from markovgames.rendering.layouts.policy_lists import Listing
 from markovgames.rendering.notation import Notation
 
-_STATE_COLUMNS = 8  # a policy over more states is written in one cell
 _LISTED_KNIFE_EDGES = 8  # more are only counted, unless no equilibrium is generic
 _PAYOFF_WIDTH = 60  # characters; longer formulas would hide the conditions
-
-
-def policy_header(game: MarkovGame) -> list[str]:
-    wide = len(game.action_states) > _STATE_COLUMNS
-    return ["joint action in each action state"] if wide else phrases.state_names(game)
-
-
-def policy_cells(policy: Policy) -> list[Cell]:
-    plays = phrases.play_cells(policy)
-    return [joined(plays, " ")] if len(policy) > _STATE_COLUMNS else plays
 
 
 def condition_cell(conditions: Sequence[Cell]) -> Cell:
@@ -66,24 +55,15 @@ def _counts(result: Equilibria) -> str:
     return f"Incomplete: {count} found so far {how}. There may be more."
 
 
-def values_table(game: MarkovGame, items: Sequence[EquilibriumRow]) -> Table:
-    values = [
-        [number, state, *in_state]
-        for number, item in enumerate(items, 1)
-        for state, in_state in (item.values or {}).items()
-    ]
-    require_printable(len(values), "values", ", or --limit N")
-    caption = f"{game.criterion.quantity.capitalize()}s by state."
-    return table_of(["no.", "state", *game.agents], values, "rl", caption)
-
-
 def _tables(game: MarkovGame, items: Sequence[EquilibriumRow], first: int, caption: str) -> Parts:
     """The list that starts at number `first`. Payoffs are shown if all their formulas are short."""
     paid = [phrases.payoff_cell(game, item.payoffs) for item in items]
     has_payoffs = all(map(is_short, paid))
-    states = policy_header(game)
+    has_values = first == 1 and has_payoffs and game.criterion.is_markov_perfect
+    listing = Listing(game, items, has_values, first)
+    states = listing.header
     rows = [
-        [number, *policy_cells(item.policy), condition_cell(item.conditions)]
+        [number, *listing.cells(item.policy), condition_cell(item.conditions)]
         for number, item in enumerate(items, first)
     ]
     header = ["no.", *states, "equilibrium when"]
@@ -91,16 +71,15 @@ def _tables(game: MarkovGame, items: Sequence[EquilibriumRow], first: int, capti
         header.append(phrases.payoff_header(game))
         rows = [[*row, cell] for row, cell in zip(rows, paid, strict=True)]
     if first == 1 and has_payoffs:
-        caption += f" A {phrases.payoff_header(game)} is {phrases.payoff_meaning(game)}."
-    elif first == 1:
-        caption += " JSON and CSV also have the payoffs, whose formulas are long."
+        caption += f" {phrases.payoff_sentence(game)}"
     align = ("r" + "l" * (len(states) + 1)).ljust(len(header), "r")
     if names := phrases.classic_names(game, [item.policy for item in items]):
         rows = [[*row, name] for row, name in zip(rows, names, strict=True)]
         header, align = [*header, "strategies"], align + "l"
     yield table_of(header, rows, align, caption)
-    if first == 1 and has_payoffs and game.criterion.is_markov_perfect:
-        yield values_table(game, items)
+    yield from listing.by_state()
+    if first == 1 and not has_payoffs:
+        yield Advice("JSON and CSV also have the payoffs, whose formulas are long.")
 
 
 def document(result: Equilibria) -> Parts:
@@ -120,13 +99,16 @@ def document(result: Equilibria) -> Parts:
             edges = list(result.unpublished(range(generic, result.found)))
             yield from _tables(game, edges, generic + 1, text)
         else:
-            yield say(text, " JSON and CSV list them." if len(result) else "")
+            yield say(text)
+            if len(result):
+                yield Advice("JSON and CSV list them.")
     if result.undecided:
         count = phrases.counted(result.undecided, "policy", "policies")
         text = (
             f"Undecided, and not counted: {count}. The conditions are exact, but whether they can "
-            "hold was not settled; fix some parameters with --set."
+            "hold was not settled."
         )
         doubtful = list(result.unpublished(range(result.found, len(result))))
         yield from _tables(game, doubtful, result.found + 1, text) if doubtful else [say(text)]
+        yield Advice("To settle it, fix some parameters with --set.")
     yield from phrases.assumption_parts(game)

@@ -8,6 +8,7 @@ from markovgames.errors import require_at_least
 from markovgames.rendering import phrases
 from markovgames.rendering.cells import Cell
 from markovgames.rendering.document import (
+    Advice,
     Parts,
     Record,
     Style,
@@ -19,6 +20,7 @@ from markovgames.rendering.document import (
 )
 from markovgames.rendering.exports import line_encoder
 from markovgames.rendering.layouts import conditions, verdict
+from markovgames.rendering.layouts.policy_lists import Listing
 from markovgames.rendering.notation import Json
 
 _MARKS = {"strict": "strict", "pareto_optimal": "Pareto-optimal", "optimal": "optimal"}
@@ -59,26 +61,24 @@ def _without_conditions(result: Equilibria, style: Style) -> Parts:
     if not items:
         yield say(text)
         if result.least_regret:
-            yield say("The policy with the least regret:")
-            yield from verdict.details(result.least_regret, style)
+            yield from verdict.details(result.least_regret, style, role="with the least regret")
         if result.complete and not result.found and not game.approach:
-            yield say("For mixed equilibria, use --mixed (in Python, mixed_equilibria).")
+            yield Advice("For mixed equilibria, use --mixed (in Python, mixed_equilibria).")
         return
-    states = conditions.policy_header(game)
+    listing = Listing(game, items, has_values=game.criterion.is_markov_perfect)
+    states = listing.header
     header = ["no.", *states, phrases.payoff_header(game), *[_MARKS[mark] for mark in marks]]
     align = ("r" + "l" * len(states) + "r").ljust(len(header), "l")
     rows = []
     for number, item in enumerate(items, 1):
-        row: list[Cell] = [number, *conditions.policy_cells(item.policy)]
+        row: list[Cell] = [number, *listing.cells(item.policy)]
         row += [phrases.payoff_cell(game, item.payoffs), *[getattr(item, mark) for mark in marks]]
         rows.append(row)
     if names := phrases.classic_names(game, [item.policy for item in items]):
         rows = [[*row, name] for row, name in zip(rows, names, strict=True)]
         header, align = [*header, "strategies"], align + "l"
-    meaning = f" A {phrases.payoff_header(game)} is {phrases.payoff_meaning(game)}."
-    yield table_of(header, rows, align, text + meaning)
-    if game.criterion.is_markov_perfect:
-        yield conditions.values_table(game, items)
+    yield table_of(header, rows, align, f"{text} {phrases.payoff_sentence(game)}")
+    yield from listing.by_state()
 
 
 def sheet(result: Equilibria, style: Style) -> Table:

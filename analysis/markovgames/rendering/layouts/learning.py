@@ -11,6 +11,7 @@ from markovgames.learning.results import DECIDED, UNDECIDED, Learning, Run
 from markovgames.rendering import phrases
 from markovgames.rendering.cells import Cell, Decimals, Phrase
 from markovgames.rendering.document import (
+    Advice,
     Parts,
     Record,
     Style,
@@ -119,14 +120,15 @@ def _nearest_parts(result: Learning) -> Parts:
             rows.append([number, found.position + 1, policy, found.distance])
     caption = (
         "The nearest equilibrium to each undecided run, numbered among the "
-        f"{len(listed):,} that `equilibria --mixed` lists. The distance is the largest difference "
-        "in any probability."
+        f"{len(listed):,} that were found. The distance is the largest difference in any "
+        "probability."
     )
     if listed.is_infinite:
         caption += " Some mixtures of these are equilibria too, and may be nearer."
     elif not listed.complete:
         caption += " The game may have other equilibria, which may be nearer."
     yield table_of(["run", "number", "nearest equilibrium", "distance"], rows, "rrl", caption)
+    yield Advice("`equilibria --mixed` lists the equilibria with these numbers.")
 
 
 def _setup(result: Learning) -> str:
@@ -145,7 +147,8 @@ def _setup(result: Learning) -> str:
 def document(result: Learning, style: Style) -> Parts:
     require_printable(len(result.runs), "runs")
     game, settings = result.game, result.settings
-    yield say(phrases.titled(game, f"{result.method} {_setup(result)}"))
+    method = phrases.typeset(phrases.credited(result.method))
+    yield say(phrases.titled(game, ""), method, f" {_setup(result)}")
     shown = len(game.action_states) <= _SHOWN_STATES
     shares = []
     for share in result.shares:
@@ -155,7 +158,11 @@ def document(result: Learning, style: Style) -> Parts:
         "Where the runs ended. A run is undecided, or mixed, unless every learner gives one "
         f"action {DECIDED:.0%} in each state."
     )
-    yield table_of(["ending", "policy", "runs", "share", "95% interval"], shares, "ll", caption)
+    header = ["ending", "policy", "runs", "share", "95% interval"]
+    if any(policy for _, policy, *_ in shares):
+        yield table_of(header, shares, "ll", caption)
+    else:
+        yield table_of([header[0], *header[2:]], [(x[0], *x[2:]) for x in shares], "l", caption)
     opening = ["run", "final policy", "ending"] if shown else ["run", "ending"]
     header = [*opening, phrases.payoff_header(game), "regret", "average reward"]
     caption = (

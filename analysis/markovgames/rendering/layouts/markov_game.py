@@ -17,6 +17,7 @@ from markovgames.rendering.document import (
     say,
     table_of,
 )
+from markovgames.rendering.relation_chains import chained
 
 
 def _chances(game: MarkovGame, row: Mapping[int, Number]) -> Cell:
@@ -49,7 +50,7 @@ def overview(game: MarkovGame) -> Parts:
     team = " All agents have the same payoff." if game.is_team and len(game.agents) > 1 else ""
     yield say(f"The game has {', '.join(sizes[:2])} and {sizes[2]}.{team}", *criterion, *start)
     if game.constraints:
-        yield say("The parameters satisfy ", joined(game.constraints), ".")
+        yield say("The parameters satisfy ", joined(chained(game.constraints), " and "), ".")
 
 
 def sheet(game: MarkovGame, style: Style) -> Table:

@@ -26,6 +26,7 @@ from markovgames.rendering.document import (
     table_of,
 )
 from markovgames.rendering.notation import Notation
+from markovgames.rendering.short_numbers import rounding_note
 
 _PLACES = 6  # shown of a number that is not exact, or too long to read
 _DATA_PLACES = 12  # the same in CSV and JSON
@@ -116,7 +117,7 @@ def _lists(result: MixedEquilibria, numbers: ShownNumbers) -> Parts:
     game, rows = result.game, result.unpublished()
     caption = _summary(result)
     if len(game.states) > 1 or game.criterion.is_markov_perfect:
-        caption += f" A {phrases.payoff_header(game)} is {phrases.payoff_meaning(game)}."
+        caption += f" {phrases.payoff_sentence(game)}"
     choosers = [
         k for k in range(len(game.agents)) if any(len(names[k]) > 1 for names in game.actions)
     ]
@@ -178,9 +179,7 @@ def document(result: MixedEquilibria, style: Style) -> Parts:
     yield phrases.method_comment(result.method)
     yield from _lists(result, numbers) if result else [say(_summary(result))]
     if numbers.shortened:
-        yield say(
-            "Exact numbers that are too long to read are rounded; JSON and CSV have them in full."
-        )
+        yield from rounding_note()
     yield from _accuracy(result)
     if result.is_infinite and result.nash_subsets:
         caption = (

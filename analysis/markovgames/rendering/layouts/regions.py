@@ -3,10 +3,11 @@
 from fractions import Fraction
 from typing import Any, cast
 
+from markovgames.algebra.rational_functions import variable
 from markovgames.equilibria.parametric.regions import Region, Regions
 from markovgames.rendering import phrases
 from markovgames.rendering.cells import Cell, Math, Phrase, joined
-from markovgames.rendering.document import Parts, Record, Style, Table, filled, table_of
+from markovgames.rendering.document import Parts, Record, Style, Table, filled, say, table_of
 from markovgames.rendering.notation import Notation
 
 _PLACES = 6
@@ -21,7 +22,7 @@ def _decimal(end: Any, places: int | None) -> str:
 
 
 def _end(end: Any, style: Style, roots: dict[Any, Cell]) -> Cell:
-    """A root with no radicals gets a short name, and is defined in a table of its own."""
+    """A root with no radicals gets a short name, which a sentence below the table defines."""
     if not _irrational(end):
         return cast("Cell", end)
     decimal = _decimal(end, style.decimals)
@@ -30,6 +31,15 @@ def _end(end: Any, style: Style, roots: dict[Any, Cell]) -> Cell:
     if hasattr(end, "poly"):
         end = roots.setdefault(end, Math(f"x{len(roots) + 1}", f"x_{{{len(roots) + 1}}}"))
     return Phrase([end, " ", Math(f"≈ {decimal}", f"\\approx {decimal}")])
+
+
+def _which_root(root: Any) -> str:
+    count, number = root.poly.count_roots(), root.index + 1
+    if count == 1:
+        return "the only real root"
+    if number in (1, count):
+        return f"the {'smallest' if number == 1 else 'largest'} real root"
+    return f"real root number {number}, counted upwards from 1,"
 
 
 def _interval(region: Region, style: Style, roots: dict[Any, Cell]) -> Cell:
@@ -65,18 +75,21 @@ def document(result: Regions, style: Style) -> Parts:
         else:
             rows.append([interval, f"no: {region.remark}" if region.remark else _holds(region)])
     perfect = game.criterion.is_markov_perfect
-    scope = f"of the {result.view} view, for every value of {result.parameter}."
+    names = [parameter.name for parameter in game.parameters]
+    symbol = variable(names.index(result.parameter), game.parameters)
     if result.strategies is None:
-        caption = f"{'Markov-perfect pure' if perfect else 'Pure'} equilibria {scope}"
-        yield table_of([result.parameter, "equilibria"], rows, "ll", phrases.titled(game, caption))
+        column, subject = "equilibria", f"{'Markov-perfect pure' if perfect else 'Pure'} equilibria"
     else:
-        caption = f"Whether the policy is {'a Markov-perfect' if perfect else 'an'} equilibrium "
-        caption = phrases.titled(game, caption + scope)
-        yield table_of([result.parameter, "equilibrium"], rows, "ll", caption)
+        column = "equilibrium"
+        subject = f"Whether the policy is {'a Markov-perfect' if perfect else 'an'} equilibrium"
+    opening = phrases.titled(game, f"{subject} in the {result.view} view, for every value of ")
+    yield table_of([symbol, column], rows, "ll", Phrase([opening, symbol, "."]))
     if roots:
-        defined = [[name, root.index + 1, root.poly.as_expr()] for root, name in roots.items()]
-        header = ["end", "real root number", "of the polynomial"]
-        yield table_of(header, defined, "lrl", "Algebraic ends; roots count from the left.")
+        defined = [
+            Phrase([name, f" is {_which_root(root)} of ", root.poly.as_expr()])
+            for root, name in roots.items()
+        ]
+        yield say("Here ", joined(defined, "; "), ".")
 
 
 def _holds(region: Region) -> bool | None:

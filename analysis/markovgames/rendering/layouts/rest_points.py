@@ -16,8 +16,9 @@ from markovgames.learning.flow.rest_points import (
 )
 from markovgames.learning.flow.stability import STABLE, UNDECIDED, UNSTABLE
 from markovgames.rendering import flow_phrases, phrases
-from markovgames.rendering.cells import Cell, joined
+from markovgames.rendering.cells import Cell, Phrase, joined
 from markovgames.rendering.document import (
+    Advice,
     Parts,
     Record,
     Style,
@@ -28,6 +29,7 @@ from markovgames.rendering.document import (
     table_of,
 )
 from markovgames.rendering.layouts.mixed_equilibria import ShownNumbers
+from markovgames.rendering.short_numbers import rounding_note
 
 _SHOWN_POINTS = 30  # of more than this, readers see only the equilibria
 _SHOWN_SUPPORTS = 30
@@ -41,14 +43,16 @@ def _strategies(game: MarkovGame, row: RestRow, numbers: ShownNumbers) -> phrase
     return with_every_action(game, numbers.strategies(row.restricted), ZERO)
 
 
-def _summary(points: RestPoints) -> str:
+def _summary(points: RestPoints) -> Cell:
     tally = Counter(row.stability for row in points.unpublished())
     kinds = ", ".join(f"{tally[kind]:,} {kind}" for kind in (STABLE, UNSTABLE, UNDECIDED))
     count = phrases.counted(len(points), "rest point")
     text = f"The flow of slow automata has {count}, and no other: {kinds}."
     if not points.complete:
-        text = f"Incomplete: {count} of the flow of slow automata found: {kinds}. {points.remark}"
-    return phrases.titled(points.game, text + flow_phrases.units(points.game, points.rescaled))
+        found = f"{count} of the flow of slow automata found: {kinds}"
+        found = found if points else "no rest point of the flow of slow automata was found"
+        text = f"Incomplete: {found}. {points.remark}"
+    return flow_phrases.with_units(phrases.titled(points.game, text), points.game, points.rescaled)
 
 
 def _choosers(game: MarkovGame) -> list[int]:
@@ -60,7 +64,7 @@ def _point_table(points: RestPoints, numbers: ShownNumbers) -> Table:
     caption, choosers = _summary(points), _choosers(game)
     if len(rows) > _SHOWN_POINTS:
         rows = [(number, row) for number, row in rows if row.is_equilibrium is not False]
-        caption += " Points that are not equilibria are unstable, and are left to CSV and JSON."
+        caption = Phrase([caption, " Points that are no equilibria are unstable, and not listed."])
     require_printable(len(rows) * len(game.action_states), "rows")
     states = ["state"] if len(game.action_states) > 1 else []
     lines = []
@@ -86,7 +90,7 @@ def _support_table(game: MarkovGame, supports: Sequence[NamedSupport], caption: 
         for state in phrases.state_names(game)
     ]
     if len(supports) > _SHOWN_SUPPORTS:
-        caption += f" These are the first {_SHOWN_SUPPORTS}; JSON has all {len(supports):,}."
+        caption += f" These are the first {_SHOWN_SUPPORTS} of {len(supports):,}."
     header = ["support", "state", *[game.agents[agent] for agent in choosers]]
     return table_of(header, lines, "r" + "l" * (len(header) - 1), caption)
 
@@ -98,14 +102,18 @@ def document(result: Dynamics | RestPoints, style: Style) -> Parts:
         return
     points = _points(result)
     yield _point_table(points, numbers) if points else say(_summary(points))
+    if len(points) > _SHOWN_POINTS:
+        yield Advice("JSON and CSV list all the rest points.")
     if numbers.shortened:
-        yield say("Exact numbers that are too long to read are rounded; JSON has them in full.")
+        yield from rounding_note()
     if points.continua:
         caption = "Each of these supports holds infinitely many rest points, none of them stable."
         yield _support_table(game, points.continua, caption)
     if points.undecided:
         caption = "Undecided: these supports may hold more rest points, none of them stable."
         yield _support_table(game, points.undecided, caption)
+    if max(len(points.continua), len(points.undecided)) > _SHOWN_SUPPORTS:
+        yield Advice("JSON lists all the supports.")
 
 
 def sheet(result: Dynamics | RestPoints, style: Style) -> Table:

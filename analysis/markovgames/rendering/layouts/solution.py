@@ -5,19 +5,16 @@ from typing import cast
 
 from flint import fmpq
 
-from markovgames.algebra.algebraic_functions import PolynomialRoot
 from markovgames.algebra.algebraic_numbers import AlgebraicNumber
 from markovgames.algebra.enclosures import Enclosure
 from markovgames.algebra.fields import ZERO, Number
 from markovgames.algebra.numbers import rational
 from markovgames.algebra.relations import Relation
-from markovgames.chains.ergodicity import obstacle_to_theorem3
-from markovgames.games.criteria.total_reward import may_never_end
-from markovgames.games.near_limits import per_step
 from markovgames.games.policies import Strategies
 from markovgames.rendering import phrases
 from markovgames.rendering.cells import Cell, Decimals, Phrase
 from markovgames.rendering.document import (
+    Advice,
     Parts,
     Record,
     Style,
@@ -27,12 +24,13 @@ from markovgames.rendering.document import (
     table_of,
 )
 from markovgames.rendering.layouts.conditions import condition_cell
+from markovgames.rendering.layouts.solution_remarks import is_long, remarks, remarks_as_text
 from markovgames.rendering.notation import Notation, notation
+from markovgames.rendering.relation_chains import chained
 from markovgames.zero_sum.solution import Solution
 from markovgames.zero_sum.stages import Stages
 
 _SHOWN_PLACES = 6  # of probabilities that are not exact
-_LONGEST_END = 150  # characters of an irrational end of a piece that a caption spells out
 
 
 def _proven(result: Solution, low: Number, high: Number, decimals: int | None) -> Cell:
@@ -76,16 +74,11 @@ def _exact_strategies(result: Solution) -> phrases.ShownStrategies:
     }
 
 
-def _is_long(relation: object) -> bool:
-    is_irrational = isinstance(relation, Relation) and isinstance(relation.right, AlgebraicNumber)
-    return is_irrational and len(str(relation)) > _LONGEST_END
-
-
 def _condition(relation: Cell, style: Style) -> Cell:
     """With the size of an irrational end, which LaTeX gives itself for a root of a polynomial."""
     if isinstance(relation, Relation) and isinstance(end := relation.right, AlgebraicNumber):
         about = Decimals(end.rounded(_SHOWN_PLACES), _SHOWN_PLACES)
-        if _is_long(relation):
+        if is_long(relation):
             side = "above" if ">" in relation.mark else "below"
             root = f" a root of degree {end.generator.degree}, about "
             return Phrase([relation.left, f" is {side}", root, about])
@@ -93,48 +86,6 @@ def _condition(relation: Cell, style: Style) -> Cell:
             return relation
         return Phrase([relation, " (about ", about, ")"])
     return relation
-
-
-def _remarks(result: Solution) -> list[str]:
-    """What a reader must know about values that come from the table of pure policies."""
-    game, cases, remarks = result.game, [result, *result.others], []
-    if any(isinstance(value, PolynomialRoot) for case in cases for value in case.proof.low):
-        remarks.append(
-            "A root is one of the real roots of its polynomial, counted upwards: from 0 in "
-            "root_of, and from 1 in a subscript. The value is continuous, so at a point between "
-            "two pieces it is the limit of either."
-        )
-    if any(case.proof.equations for case in cases):
-        unknowns = (
-            "g is the value, and h with a number is the relative value of the state in that row"
-            if game.criterion.has_gain
-            else "v with a number is the value of the state in that row"
-        )
-        remarks.append(
-            f"In the equations, {unknowns}. They have just one solution at which all the "
-            "probabilities lie between 0 and 1. For numbers, fix the parameter with --set."
-        )
-    if any(_is_long(relation) for case in cases for relation in case.relations):
-        remarks.append("The exact ends of the pieces are in the JSON and CSV output.")
-    if game.free_parameters and game.discounts and len(game.states) > 1 and per_step(game, 0) == 1:
-        remarks.append("Values are discounted sums; times 1 - discount, they are values per step.")
-    if all(case.proof.strategies for case in cases):
-        return remarks
-    if game.free_parameters:
-        remarks.append("Where no strategies are shown, fix the parameter with --set to get them.")
-    elif obstacle_to_theorem3(game):
-        remarks.append(
-            "The game is not irreducible, so optimal play may need memory, and may only come "
-            "arbitrarily close to the value. No strategies are given; a discounted game has them."
-        )
-    elif may_never_end(game.criterion):
-        remarks.append(
-            "Play can wait for ever, so optimal strategies may not exist, and none were found. "
-            "Give --tolerance, without --exact, for nearly optimal ones."
-        )
-    else:
-        remarks.append("No exact strategies were found; leave out --exact for nearly optimal ones.")
-    return remarks
 
 
 def _strategies(result: Solution, decimals: int | None) -> tuple[phrases.ShownStrategies, Cell]:
@@ -150,7 +101,7 @@ def _strategies(result: Solution, decimals: int | None) -> tuple[phrases.ShownSt
     return strategies, Decimals(Enclosure(loss, loss).widened(places).high, places)
 
 
-def _case(result: Solution, style: Style) -> Parts:
+def _case(result: Solution, style: Style, is_first: bool) -> Parts:
     game, values = result.game, _values(result, style.decimals)
     places = _SHOWN_PLACES if style.decimals is None else style.decimals
     strategies, loss = _strategies(result, places)
@@ -166,37 +117,37 @@ def _case(result: Solution, style: Style) -> Parts:
     header = ["state", "value", *([] if result.exact else ["at least", "at most"])]
     meaning = phrases.per_step_words(game, game.criterion.quantity)
     owner = "" if game.is_team else f" of {game.agents[0]}"
-    quality = "exact" if result.exact else "correctly rounded, with proven bounds"
-    subject = f"The {meaning}{owner} under optimal play: {quality}"
-    caption: list[Cell] = [phrases.titled(game, subject)]
+    subject = f"The {'exact ' if result.exact else ''}{meaning}{owner} under optimal play"
+    caption: list[Cell] = [phrases.titled(game, subject) if is_first else subject]
+    if not result.exact:
+        caption.append(", correctly rounded and with proven bounds")
     if result.relations:
-        caption += [", where ", condition_cell([_condition(x, style) for x in result.relations])]
+        conditions = [_condition(x, style) for x in chained(result.relations)]
+        caption += [", where ", condition_cell(conditions)]
     align = "l" + "r" * (len(header) - 1) + "l" * len(agents)
-    yield phrases.method_comment(result.method)
+    if is_first:
+        yield phrases.method_comment(result.method)
     yield table_of([*header, *agents], rows, align, Phrase([*caption, "."]))
     if result.proof.equations:
-        yield table_of(
-            ["equation"],
-            [[x] for x in result.proof.equations],
-            "l",
-            "The unknowns solve these equations.",
-        )
+        equations = [[equation] for equation in result.proof.equations]
+        yield table_of(["equation"], equations, "l", "The equations for the unknowns.")
     if not result.exact:
         guarantee = "As printed, each guarantees its agent the value to within "
         yield say("The strategies are not known exactly. ", guarantee, loss, ".")
         proved = [value.places for value in values.values() if isinstance(value, Decimals)]
         if min(proved) < (style.decimals or 0):
-            yield say(f"The bounds prove no more digits; solve with decimals={style.decimals}.")
+            yield Advice(f"The bounds prove no more digits; solve with decimals={style.decimals}.")
 
 
 def document(result: Solution, style: Style) -> Parts:
     require_printable(len(result.game.states), "states")
-    for case in result, *result.others:
-        yield from _case(case, style)
+    cases = [result, *result.others]
+    for case in cases:
+        yield from _case(case, style, is_first=case is result)
         if result.game.start and (len(result.game.start) > 1 or not result.others):
             yield say("Value from the start: ", _value(case, style.decimals), ".")
-    yield from map(say, _remarks(result))
-    yield from phrases.assumption_parts(result.game)
+    yield from phrases.assumption_parts(result.game, [case.relations for case in cases])
+    yield from remarks(result, notation(style).latex)
 
 
 def sheet(result: Solution, style: Style) -> Table:
@@ -258,8 +209,8 @@ def data(result: Solution, style: Style) -> Record:
         found["relative_values"] = dict(
             zip(result.game.states, result.proof.potential, strict=True)
         )
-    if remarks := _remarks(result):
-        found["remark"] = " ".join(remarks)
+    if remark := remarks_as_text(result):
+        found["remark"] = remark
     if not result.exact:  # rounding a bound would void it
         found["bounds"] = {s: list(map(_unrounded, ends)) for s, ends in result.bounds.items()}
         found["strategies_guarantee_within"] = loss

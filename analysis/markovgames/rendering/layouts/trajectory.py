@@ -11,8 +11,8 @@ def sheet(result: Trajectory, style: Style) -> Table:
         [time, *[float(policy[choice]) for choice in choices]]
         for time, policy in zip(result.times.tolist(), result.probabilities, strict=True)
     ]
-    caption = "The probabilities along the flow of slow automata, integrated in floating point."
-    caption = phrases.titled(game, caption + flow_phrases.units(game, result.rescaled))
+    subject = "The probabilities along the flow of slow automata, integrated in floating point."
+    caption = flow_phrases.with_units(phrases.titled(game, subject), game, result.rescaled)
     return table_of(["time", *choices.values()], rows, caption=caption)
 
 

@@ -13,8 +13,8 @@ def sheet(result: Velocity, style: Style) -> Table:
         [game.states[s], game.agents[k], game.actions[s][k][a], rates[s][k].get(a, ZERO)]
         for s, k, a in flow_phrases.choices(game)
     ]
-    caption = "How fast slow automata change each probability at this policy."
-    caption = phrases.titled(game, caption + flow_phrases.units(game, result.rescaled))
+    subject = "How fast slow automata change each probability at this policy."
+    caption = flow_phrases.with_units(phrases.titled(game, subject), game, result.rescaled)
     return table_of(["state", "agent", "action", "velocity"], rows, "lll", caption)
 
 

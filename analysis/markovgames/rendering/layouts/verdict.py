@@ -11,6 +11,7 @@ from markovgames.games.policies import SHOWN_STATES, Policy, Strategies
 from markovgames.rendering import phrases
 from markovgames.rendering.cells import Cell, Phrase, joined
 from markovgames.rendering.document import (
+    Advice,
     Paragraph,
     Parts,
     Record,
@@ -22,7 +23,7 @@ from markovgames.rendering.document import (
 )
 from markovgames.rendering.layouts.conditions import condition_cell, is_short, sample_data
 from markovgames.rendering.notation import Notation
-from markovgames.rendering.short_numbers import Shortener, never_zero, short_decimal
+from markovgames.rendering.short_numbers import Shortener, never_zero, rounding_note, short_decimal
 
 
 def _policy(result: Verdict) -> Policy | Strategies:
@@ -69,7 +70,8 @@ def _conditional(result: Verdict, found: PolicyConditions) -> Parts:
     else:
         yield say(f"The policy is {kind} exactly when ", condition_cell(found.relations), ".")
         if found.generic is None:
-            yield say("Whether that can hold is undecided; fix some parameters with --set.")
+            yield say("Whether that can hold is undecided.")
+            yield Advice("To decide it, fix some parameters with --set.")
         elif not found.generic:
             yield say("That is a knife edge: it holds on no open set of parameter values.")
         elif found.sample:
@@ -83,8 +85,9 @@ def _conditional(result: Verdict, found: PolicyConditions) -> Parts:
     if is_short(paid):
         yield say("It pays ", paid, f", {phrases.payoff_meaning(game)}.")
     yield from phrases.near_limit_parts(game)
-    if held := [*phrases.assumptions_beyond_ranges(game), *found.assumed]:
-        yield say("The formulas hold where ", joined(held), ".")
+    yield from phrases.where_formulas_hold(
+        [*phrases.assumptions_beyond_ranges(game), *found.assumed]
+    )
 
 
 def _answer(result: Verdict, short: Shortener) -> Paragraph:
@@ -113,23 +116,25 @@ def _leaving(result: Verdict, move: Deviation, short: Shortener, style: Style) -
     if move.state is None:
         pieces += [", a gain of ", short(move.gain)]
     elif result.tolerance is None:
-        pieces += [f", gaining most from the state {move.state}. "]
+        pieces += [f", gaining most from {phrases.the('state', move.state)}. "]
         pieces += ["Its mean gain over all states is ", short(move.gain)]
     else:
-        pieces += [", a gain of ", short(move.gain), f" from the state {move.state}"]
+        pieces += [", a gain of ", short(move.gain), f" from {phrases.the('state', move.state)}"]
     return say(*pieces, ".")
 
 
-def details(result: Verdict, style: Style, short: Shortener | None = None) -> Parts:
-    """What the policy pays, and who would leave it."""
+def details(result: Verdict, style: Style, short: Shortener | None = None, role: str = "") -> Parts:
+    """What the policy pays, and who would leave it. `role` says why this policy is shown."""
     game, short = result.game, short or Shortener(style.decimals)
     paid = phrases.payoff_cell(game, list(map(short, result.payoffs)))
     meaning = f", {phrases.payoff_meaning(game)}" if game.criterion.is_markov_perfect else ""
-    yield say("The policy ", _policy_phrase(result, short), " pays ", paid, f"{meaning}.")
+    policy = _policy_phrase(result, short)
+    subject = [f"The policy {role} is ", policy, ". It"] if role else ["The policy ", policy]
+    yield say(*subject, " pays ", paid, f"{meaning}.")
     if result.deviation and not result.is_equilibrium:
         yield _leaving(result, result.deviation, short, style)
     if short.has_rounded:
-        yield say("Long numbers are rounded here; JSON and CSV have them in full.")
+        yield from rounding_note()
 
 
 def document(result: Verdict, style: Style) -> Parts:

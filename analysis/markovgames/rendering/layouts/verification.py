@@ -18,7 +18,10 @@ def document(result: Verification, style: Style) -> Parts:
             [_WORDS[check.passed] if check.decided else "UNDECIDED", check.claim, check.detail]
             for check in checks
         ]
-        yield table_of(["result", "claim", "detail"], rows, "lll", f"Checks of {game}")
+        yield table_of(["result", "claim", "detail"], rows, "lll", f"Checks of {game}.")
+    if any(check.claim == "Theorem 3" for check in result.checks):
+        theorem = phrases.credited("Theorem 3")
+        yield say(f"{theorem} compares the equilibria of the agent and automata views.")
     checked = [check.passed for check in result.checks if check.passed is not None]
     verdict = "Passed" if result.passed else "Failed"
     claims = phrases.counted(len(checked), "claim")
