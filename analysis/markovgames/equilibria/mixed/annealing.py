@@ -43,6 +43,7 @@ class Annealing:
         self.equations, self.random = equations, random
         self.ways: list[int | None] = list(_WAYS)
         self.size = equations.stages.size
+        self.has_struggled = False  # whether some try has failed
         self.bias = equations.normalized(random.normal(0, 0.1, len(equations.state)))
         self.point = equations.start(self.bias)._replace(precision=_FIRST_PRECISION)
 
@@ -61,6 +62,7 @@ class Annealing:
             if self._settle(None if way is None else self.point.precision / way):
                 return True
             self.ways.append(self.ways.pop(0))
+            self.has_struggled = True
         return False
 
     def _settle(self, boldness: float | None) -> bool:

@@ -15,8 +15,12 @@ _IMPROVEMENTS = 100  # steps of policy iteration in one best response
 _MENDINGS = 4
 
 
-def best_response_rounds(stages: StageGames, probabilities: Floats) -> Floats | None:
-    """A pure policy at which the agents stop if they take turns to respond, starting from here."""
+def pure_guess(stages: StageGames, probabilities: Floats) -> Floats | None:
+    """A pure policy at which the agents stop if they take turns to respond, starting from here.
+
+    Most games have none, so this gives up as soon as the rounds stop settling. `ResponseRounds`,
+    which looks for pure equilibria alone, is slower to give up, and allows reducible games.
+    """
     chosen = stages.best_slots(probabilities)
     fewest, setbacks = np.inf, 0
     while setbacks < _SETBACKS:
