@@ -20,19 +20,18 @@ from markovgames.display import Displayed
 from markovgames.equilibria.pure.best_response_graph import gaining_replies
 from markovgames.equilibria.pure.normal_form_view import as_normal_form
 from markovgames.equilibria.pure.resting_payoffs import table_payoffs
+from markovgames.equilibria.pure.table_deviations import all_deviations, deviation_among
 from markovgames.equilibria.results import (
     Deviation,
     Equilibria,
     FoundEquilibrium,
     Verdict,
-    best_deviation,
     named_point,
 )
 from markovgames.errors import InputError
 from markovgames.games.assumptions import domain, parameters_to_solve_for
 from markovgames.games.criteria.total_reward import require_finite_totals
 from markovgames.games.game import MarkovGame
-from markovgames.games.outcomes import Outcome
 from markovgames.games.policies import (
     Policy,
     PolicyLike,
@@ -40,7 +39,6 @@ from markovgames.games.policies import (
     named,
     named_mixture,
     parse_joints,
-    pure_steps,
 )
 from markovgames.limiting.block_payoffs import EXACT_BLOCK, Ratios
 from markovgames.limiting.conditions import Conditions, equilibrium_conditions
@@ -255,33 +253,12 @@ class LimitingGame(Displayed, Mapping[Policy, tuple[Exact, ...]]):
         index, deciding = self.seats.grid.index(parse_joints(self.game, policy)), self.deciding
         replies = [best_on_line(deciding.table, player, index) for player in self.seats.players]
         payoffs = {i: deciding.numbers(np.array([i]))[0] for i in {index, *replies}}
-        return self._best_deviation(index, replies, payoffs)
+        return deviation_among(self.game, self.seats, index, replies, payoffs)
 
     def deviations(self) -> Iterator[Deviation | None]:
         """The best deviation from every policy, in the table's order."""
         self.game.require_numeric("a deviation")
-        payoffs = self.deciding.numbers(np.arange(len(self)))
-        replies = []
-        for player in self.seats.players:
-            paid = np.array([row[player.agent] for row in payoffs], object)
-            _, count, after = shape = split(self.seats.grid, player)
-            steps = paid.reshape(shape).argmax(axis=1, keepdims=True) - np.arange(count)[:, None]
-            replies.append((np.arange(len(self)) + steps.ravel() * after).tolist())
-        for index in range(len(self)):
-            yield self._best_deviation(index, [reply[index] for reply in replies], payoffs)
-
-    def _best_deviation(
-        self, index: int, replies: list[int], paid: Mapping[int, list[Number]] | list[list[Number]]
-    ) -> Deviation | None:
-        """`replies` has each player's best policy on its line through the policy `index`."""
-        pairs = zip(self.seats.players, replies, strict=True)
-        moves = [(player, paid[reply][player.agent], reply) for player, reply in pairs]
-        steps = pure_steps(self.game, self.seats.grid.joints(index))
-        return best_deviation(self.game, steps, paid[index], moves, self._played)
-
-    def _played(self, index: int) -> tuple[Policy, list[Outcome]]:
-        joints = self.seats.grid.joints(index)
-        return named(self.game, joints), pure_steps(self.game, joints)
+        return all_deviations(self.game, self.seats, self.deciding.numbers(np.arange(len(self))))
 
     def verdict(self, policy: PolicyLike) -> Verdict:
         """What `judge` says of a pure policy, read from the table."""
@@ -389,7 +366,11 @@ def limiting_game(
     seats = view_of(game, view)
     require_finite_totals(game.criterion, "a table of payoffs")
     if game.parameters:
-        limit, advice = limits.SYMBOLIC_POLICIES, "give the parameters values with --set"
+        limit = limits.SYMBOLIC_POLICIES
+        advice = (
+            "give the parameters values with --set, or ask when one policy is an equilibrium, "
+            "with --policy P on `equilibria` or `regions`"
+        )
     else:
         limit, advice = limits.STREAMED_POLICIES, "`equilibria` can search without the table"
     limits.require_within(game.policy_count, limit, "policies in a table", advice)
