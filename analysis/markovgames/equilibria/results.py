@@ -221,6 +221,11 @@ class Verdict(Displayed):
         return internal(self.regret) <= internal(self.tolerance)
 
     @property
+    def exact(self) -> bool:
+        """If not, the answer is still proved, but the numbers are rounded from proven bounds."""
+        return True
+
+    @property
     def regret(self) -> Exact:
         """The most that any player can gain."""
         self.game.require_numeric("the regret")

@@ -24,6 +24,7 @@ from markovgames.games.game import MarkovGame
 from markovgames.games.policies import Mixture, mixed_steps, parse_mixture
 from markovgames.mdp.best_responses import BestResponse, Exploitability, agent_mdp, optimal_response
 from markovgames.mdp.policy_iteration import Optimum, optimum
+from markovgames.mdp.policy_results import PolicyResult
 from markovgames.verification.checker.document import Malformed, Refuted
 from markovgames.verification.checker.equilibria import can_list
 from markovgames.verification.checker.game import Game
@@ -215,7 +216,7 @@ def certificate(
     }
     if isinstance(result, Solution):
         result = result.certifiable()
-    elif hasattr(result, "digits"):  # it has bounds in place of exact numbers
+    elif isinstance(result, PolicyResult | Verdict) and not result.exact:
         raise InputError(
             "only an exact result of this kind can be certified; use --exact (in Python, "
             "exact=True), or judge without a tolerance"

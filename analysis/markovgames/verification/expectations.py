@@ -29,7 +29,6 @@ from markovgames.equilibria.parametric.policy_conditions import (
 )
 from markovgames.equilibria.pure.limiting_game import limiting_game
 from markovgames.equilibria.pure.listing import pure_equilibria, simplest_view
-from markovgames.equilibria.results import Deviation
 from markovgames.errors import InputError, TooLargeError, listed, located
 from markovgames.formats import schema
 from markovgames.games.criteria.criterion import from_start
@@ -37,6 +36,7 @@ from markovgames.games.criteria.total_reward import may_never_end
 from markovgames.games.game import MarkovGame
 from markovgames.games.policies import Mixture, mixed_steps, parse_mixture, pure_joints
 from markovgames.mdp.best_responses import equilibrium_values
+from markovgames.verification.details import deviation_text, number_text
 from markovgames.verification.ranges import Finding, Point
 from markovgames.zero_sum.solution import Solution
 from markovgames.zero_sum.solving import solve
@@ -77,11 +77,7 @@ def _number(
             return found - allowance <= claimed <= found + allowance
         return not any(point.positive(side - allowance) for side in (gap, -gap))
 
-    shown, places = str(found), max(6, (decimals or 0) + 2)
-    if isinstance(found, AlgebraicNumber):
-        shown += f" = {decimal_text(found.rounded(places), places)}"
-    elif isinstance(found, fmpq) and found.q != 1:
-        shown += f" = {decimal_text(found, places)}"
+    shown = number_text(found, max(6, (decimals or 0) + 2))
     if is_within(decimals):
         return Finding(claim, True, shown)
     printed = len(str(given).partition(".")[2])
@@ -250,12 +246,6 @@ def condition(
         yield Finding(name, False, f"'{text}' is {str(is_claimed).lower()}, but {found}")
 
 
-def _told(move: Deviation) -> str:
-    before, after = move.values or (move.before, move.after)
-    where = "" if move.state is None else f", from the state {move.state}"
-    return f"; {move.player} gets {after} in place of {before} at {move.policy}{where}"
-
-
 def _under(game: MarkovGame, mixture: Mixture, number: int) -> str:
     """Names the policy of a claim if it is pure and short, and otherwise the claim."""
     words = f"under {outline(game, mixture)}"
@@ -299,7 +289,7 @@ def policy(
             yield _number(game, point, f"share of {state} {under}", share, found, decimals)
     elif not game.parameters:
         move = verdict_on(game, mixture, claim.view).deviation
-        why = _told(move) if move else ""
+        why = deviation_text(move) if move else ""
         yield _compared(f"equilibrium {under}", claim.equilibrium, move is None, why)
     else:
         is_one = _is_equilibrium_at(game, mixture, claim.view, point)
