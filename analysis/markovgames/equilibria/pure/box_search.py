@@ -7,6 +7,7 @@ h = r + (P - q) h. docs/methods.md gives the argument and the rounding margin.
 from __future__ import annotations
 
 from dataclasses import dataclass
+from fractions import Fraction
 
 import numpy as np
 
@@ -16,6 +17,7 @@ from markovgames.execution.progress import pulse
 from markovgames.limiting.payoff_table import Mask
 
 _ROUNDS = 300
+_SAMPLE = 32  # nodes per depth, from which the size of a search is estimated
 _LARGEST = 1e6  # a box wider than this would prune nothing
 
 
@@ -63,16 +65,48 @@ class BoxTask:
         problem = (space.first, space.changes, moves, rewards, np.array(pins), margin)
         return cls(problem, np.ones((1, moves.shape[1]), bool), box[None])
 
+    @property
+    def node_cost(self) -> int:
+        """In microseconds, roughly."""
+        rows, states = self.allowed.shape[1], self.boxes.shape[-1]
+        return int(2 + rows * states // 200)
+
+    def _with_room(self) -> tuple[Mask, Floats]:
+        """A copy of the stack. Each level of a descent adds fewer nodes than its state has rows."""
+        nodes, rows = self.allowed.shape
+        allowed = np.resize(self.allowed, (nodes + rows, rows))
+        return allowed, np.resize(self.boxes, (len(allowed), *self.boxes.shape[1:]))
+
+    def estimated_nodes(self) -> int:
+        """The size of the search, from a random sample of the nodes at each depth.
+
+        The estimate is unbiased, so it is k times too large with a chance of at most 1/k.
+        """
+        from markovgames.equilibria.pure.box_kernel import explore
+
+        random = np.random.RandomState(0)
+        allowed, boxes = self._with_room()
+        leaf = np.empty((1, boxes.shape[-1]), np.int64)
+        sample = list(zip(self.allowed, self.boxes, strict=True))
+        total, width = Fraction(0), Fraction(len(sample))  # the nodes so far, and at this depth
+        while sample:
+            total += width
+            children: list[tuple[Mask, Floats]] = []
+            for node in sample:
+                pulse()
+                allowed[0], boxes[0] = node
+                count, _, _ = explore(self.problem, allowed, boxes, 1, leaf, 1)
+                children += zip(allowed[:count].copy(), boxes[:count].copy(), strict=True)
+            width *= Fraction(len(children), len(sample))
+            sample = [children[i] for i in random.permutation(len(children))[:_SAMPLE]]
+        return round(total)
+
     def run(self, space: SearchSpace) -> TaskResult:
         from markovgames.equilibria.pure.box_kernel import explore
 
-        rows, states = self.allowed.shape[1], len(space.states)
-        node_cost = 2 + rows * states // 200
-        # Each level of the descent adds fewer nodes than its state has rows.
-        allowed = np.resize(self.allowed, (len(self.allowed) + rows, rows))
-        boxes = np.resize(self.boxes, (len(allowed), *self.boxes.shape[1:]))
+        states, (allowed, boxes) = len(space.states), self._with_room()
         leaves = np.empty((1 + TASK_COST // space.confirmation_cost, states), np.int64)
-        budget = 1 + TASK_COST // node_cost
+        budget = 1 + TASK_COST // self.node_cost
         depth, found, visited = explore(
             self.problem, allowed, boxes, len(self.allowed), leaves, budget
         )
@@ -80,5 +114,5 @@ class BoxTask:
         return TaskResult(
             space.confirmed(leaves[:found].tolist()),
             [BoxTask(self.problem, allowed[part], boxes[part]) for part in halves],
-            visited * node_cost + found * space.confirmation_cost,
+            visited * self.node_cost + found * space.confirmation_cost,
         )

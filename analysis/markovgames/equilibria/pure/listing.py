@@ -13,6 +13,7 @@ from markovgames.algebra.fields import ZERO, Number, total
 from markovgames.chains.ergodicity import obstacle_to_theorem3
 from markovgames.chains.evaluation import pure_payoffs
 from markovgames.equilibria.pure.limiting_game import limiting_game
+from markovgames.equilibria.pure.patience import Patience
 from markovgames.equilibria.pure.search import OverBudget
 from markovgames.equilibria.pure.search_plan import SearchPlan
 from markovgames.equilibria.results import Equilibria, Equilibrium, FoundEquilibrium
@@ -71,7 +72,7 @@ def stream_equilibria(
     -------
     iterator of Equilibrium
         The equilibria that `pure_equilibria` lists, perhaps in another order. In a game that it
-        refuses, those that rounds of best responses find come first, and then the same error.
+        refuses, those that are quick to find come first, and then the refusal.
 
     Examples
     --------
@@ -81,7 +82,7 @@ def stream_equilibria(
     """
     parameters_to_solve_for(game, solve_for)
     seen = set()
-    plan = SearchPlan(game, view, method, executor, patient=True)
+    plan = SearchPlan(game, view, method, executor, Patience.WHILE_FINDING)
     with suppress(OverBudget):
         for found in plan:
             yield (item := found.row(game).published())
@@ -148,6 +149,7 @@ def pure_equilibria(
     limit : int, optional
         Stops after this many equilibria. With this or `time_limit`, "auto" first tries rounds of
         best responses in a large game, even one that is too large to search, or reducible.
+        With no `time_limit`, it gives up a search that would take hours and finds nothing new.
     time_limit : float, optional
         After this many seconds the result holds what was found, and is not `complete`.
     best : str, optional
@@ -175,7 +177,8 @@ def pure_equilibria(
     parameters_to_solve_for(game, solve_for)
     tally = _Tally(_score(game, best), not count_only)
     remarks = [f"Listed: the best by {best}, among those found."] if best else []
-    plan = SearchPlan(game, view, method, executor, patient=bool(limit or time_limit))
+    patience = Patience.WHILE_FINDING if limit else Patience.NONE
+    plan = SearchPlan(game, view, method, executor, Patience.UNLIMITED if time_limit else patience)
     complete = False
     with (stopping := Stopping(time_limit)).watching():
         try:
@@ -185,7 +188,7 @@ def pure_equilibria(
                 table = _from_table(game, view, method, executor, solve_for)
                 return _selected(table, _Tally(tally.score, tally.keep), limit, remarks)
         except MarkovGamesError as error:
-            if not (plan.patient and tally.count):
+            if plan.patience is Patience.NONE or not tally.count:
                 raise
             remarks.append(f"Stopped because {error}.")
     kept = tuple(sorted(tally.kept, key=lambda found: found.joints))

@@ -13,6 +13,7 @@ from itertools import islice, product
 from markovgames import limits
 from markovgames.algebra.fields import ONE
 from markovgames.chains.evaluation import pure_payoffs
+from markovgames.equilibria.pure.patience import FRUITLESS_COST, PARTIAL_LIST, Fruitless, Patience
 from markovgames.equilibria.pure.search import OverBudget
 from markovgames.equilibria.results import FoundEquilibrium
 from markovgames.errors import InputError
@@ -29,12 +30,12 @@ Actions = list[list[int]]  # by agent and state
 
 
 class RestingSearch:
-    """The counterpart of `Search`, with the same meaning of `budget` and `patient`."""
+    """The counterpart of `Search`, with the same meaning of `budget` and `patience`."""
 
     method = "replies"
 
     def __init__(
-        self, game: MarkovGame, view: str, method: str, budget: float, patient: bool
+        self, game: MarkovGame, view: str, method: str, budget: float, patience: Patience
     ) -> None:
         if method == "boxes":
             game.require_ending("the method boxes")
@@ -50,9 +51,10 @@ class RestingSearch:
         self._replies, most = game.policy_count // max(sizes), limits.ENUMERATED_POLICIES // _DEARER
         self._response_cost = _COST_PER_STATE * len(game.states)
         self.is_endless = self._replies > most
-        if not patient:
-            advice = "--limit or --time-limit allows a part"
-            limits.require_within(self._replies, most, "policies to reply to exactly", advice)
+        self._may_give_up = self.is_endless and patience is Patience.WHILE_FINDING
+        self._fruitless = 0  # the cost since the last result
+        if patience is Patience.NONE:
+            limits.require_within(self._replies, most, "policies to reply to exactly", PARTIAL_LIST)
 
     def __iter__(self) -> Iterator[FoundEquilibrium]:
         if self._replies * self._response_cost > self.budget:
@@ -67,12 +69,16 @@ class RestingSearch:
             for reply in replies:
                 actions[replier] = reply
                 if found := self._confirmed(actions, is_only_reply):
+                    self._fruitless = 0
                     yield found
 
     def _spend(self) -> None:
         self.budget -= self._response_cost
+        self._fruitless += self._response_cost
         if self.budget < 0:
             raise OverBudget
+        if self._may_give_up and self._fruitless > FRUITLESS_COST:
+            raise Fruitless
 
     def _responses(self, actions: Actions, agent: int) -> OptimalPolicies:
         self._spend()
