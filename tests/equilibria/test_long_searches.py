@@ -5,6 +5,7 @@ from itertools import product
 
 import numpy as np
 import pytest
+import sympy
 
 import markovgames as mg
 from markovgames.equilibria.mixed.annealing import Annealing
@@ -173,3 +174,41 @@ def test_a_search_among_total_rewards_that_rest_is_given_up_too(hasty, monkeypat
     )
     with pytest.raises(mg.TooLargeError, match=r"no pure equilibrium; --time-limit .* longer$"):
         mg.pure_equilibria(pennies, limit=1)
+
+
+def test_a_star_stands_for_the_states_that_a_policy_leaves_out():
+    game = ladder(2)
+    spelled = "(0, 0)=wait,wait; (0, 1)=invest,wait; (1, 0)=invest,wait; (1, 1)=invest,wait"
+    short = mg.judge(game, "*=invest,wait; (0, 0)=wait,wait")
+    assert short.strategies == mg.judge(game, spelled).strategies
+    coin = {"low": "1/2", "high": "1/2"}
+    mixing = mg.evaluate(fishery(3), {"*": [coin] * 3}).strategies
+    assert mixing == mg.evaluate(fishery(3), {1: [coin] * 3, 2: [coin] * 3}).strategies
+    with pytest.raises(mg.InputError, match="one action for each of A, B"):
+        mg.judge(game, "*=wait")
+
+
+@pytest.mark.parametrize(("tolerance", "holds"), [("1e-2", True), ("1e-9", False)])
+def test_a_rounded_equilibrium_can_be_claimed_with_a_tolerance(tmp_path, tolerance, holds):
+    mg.save(
+        mg.MarkovGame.from_payoffs([[3, 0], [0, 1]], [[1, 0], [0, 2]]), path := tmp_path / "g.toml"
+    )
+    policy = "{ s0 = [{ 1 = 0.667, 2 = 0.333 }, { 1 = 0.25, 2 = 0.75 }] }"
+    claim = f"policy = {policy}\nequilibrium = true\ntolerance = {tolerance}\n"
+    path.write_text(f"{path.read_text()}\n[[expect.policies]]\n{claim}")
+    assert mg.verify(path).passed == holds
+
+
+def test_long_bounds_are_shown_in_decimals():
+    game = ladder(5, cost=sympy.Symbol("c"))
+    (found,) = mg.pure_equilibria(game.substitute(c=1), limit=1)
+    regions = mg.regions(game, policy=found.policy)
+    rough = f"{float(regions[1].high):.6g}"
+    assert f"≈ {rough}]" in mg.render(regions)
+    assert f"c ≈ {rough}" in mg.render(mg.judge(game, found.policy))
+
+
+def test_a_tiny_regret_of_a_mixed_policy_points_to_the_tolerance():
+    game = mg.load("rock-paper-scissors")
+    assert "--tolerance" in mg.render(mg.judge(game, [[[0.3333, 0.3333, 0.3334]] * 2]))
+    assert "--tolerance" not in mg.render(mg.judge(game, [[[0.5, 0.5, 0]] * 2]))

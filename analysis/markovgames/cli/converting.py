@@ -86,6 +86,11 @@ def convert(
                 "The nfg format does not hold: states and transitions. It has the limiting game in "
                 f"the {view} view, whose mixed equilibria are not stationary equilibria."
             )
+            if model.criterion.is_markov_perfect and model.start and len(model.states) > 1:
+                tell(
+                    "Its payoffs are from the start, so it may have pure equilibria that are not "
+                    "Markov-perfect."
+                )
         else:
             write_game(model, given, output, to_state=to_state, outcomes=outcomes)
 

@@ -74,10 +74,9 @@ def report(game: MarkovGame) -> Report:
     if game.can_end:
         omitted.append("The game can end, so ergodicity and distributions have no meaning.")
     if not small:
-        omitted.append(
-            f"The tables have {spelled(game.policy_count)} policies; `table` and `stationary` "
-            "can export them."
-        )
+        most = limits.SYMBOLIC_POLICIES if game.parameters else limits.STREAMED_POLICIES
+        export = "; `table` can export them" if game.policy_count <= most else ""
+        omitted.append(f"The tables have {spelled(game.policy_count)} policies{export}.")
     shares = small and not game.can_end
     if shares and game.policy_count * len(game.states) > limits.REPORT_SHARES:
         shares = False

@@ -51,6 +51,7 @@ class Claim(Struct, forbid_unknown_fields=True):
     distribution: dict[str, Value] | None = None
     values: dict[str, list[Value]] | None = None
     equilibrium: bool | None = None
+    tolerance: Value | None = None
     condition: str | None = None
     view: str = "agent"
     decimals: Annotated[int, Meta(ge=0, le=10_000)] | None = None

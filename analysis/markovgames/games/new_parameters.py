@@ -28,7 +28,8 @@ def symbols_in(value: object) -> dict[str, sympy.Symbol | None]:
 
 def with_values(text: str, values: Mapping[str, object]) -> str:
     """A formula or condition with values in place of some of its names."""
-    return _NAME.sub(lambda name: f"({values[name[0]]})" if name[0] in values else name[0], text)
+    written = {name: str(x) if str(x).isdigit() else f"({x})" for name, x in values.items()}
+    return _NAME.sub(lambda name: written.get(name[0], name[0]), text)
 
 
 def with_new_symbols(parameters: Parameters, values: Iterable[object]) -> Parameters:

@@ -173,7 +173,10 @@ def _strategies(
     if not isinstance(entries, list | tuple):
         entries = [entries]
     if len(entries) != len(actions):
-        raise InputError(f"state {name!r}: give one action for each of {listed(game.agents)}")
+        example = ",".join(names[0] for names in actions)
+        raise InputError(
+            f"state {name!r}: give one action for each of {listed(game.agents)}, as in {example}"
+        )
     strategies: list[Strategy] = []
     for agent, entry in enumerate(entries):
         if agent == free:

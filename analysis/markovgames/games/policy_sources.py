@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from markovgames.algebra.numbers import exact
-from markovgames.errors import InputError, located, quoted
+from markovgames.errors import InputError, listed, located, quoted
 from markovgames.files import read_text
 from markovgames.games.game import MarkovGame
 
@@ -32,10 +32,28 @@ def entries_by_state(game: MarkovGame, policy: object, free: int | None) -> Mapp
         policy = _from_text(policy, ";")
     if isinstance(policy, Mapping):
         inner = _within_result(game, policy)
-        return policy if inner is None else entries_by_state(game, inner, free)
+        if inner is None:
+            return _with_default(game, policy)
+        return entries_by_state(game, inner, free)
     if _is_array(policy):
         return _from_array(game, policy, free)
     raise InputError(f"map each state to its joint action; found {quoted(policy)}")
+
+
+def _with_default(game: MarkovGame, policy: Mapping[Any, Any]) -> Mapping[Any, Any]:
+    """The entries of "*" go to every other state, and there to every agent who has a choice."""
+    if "*" not in policy or game.state_position("*") is not None:
+        return policy
+    filled = {state: entries for state, entries in policy.items() if state != "*"}
+    named = {game.state_index(state) for state in filled}
+    default = policy["*"] if isinstance(policy["*"], list | tuple) else [policy["*"]]
+    if len(default) != len(game.agents):
+        raise InputError(f"'*': give one action for each of {listed(game.agents)}")
+    for state in game.action_states:
+        if state not in named:
+            pairs = zip(default, game.actions[state], strict=True)
+            filled[game.states[state]] = [x if len(names) > 1 else names[0] for x, names in pairs]
+    return filled
 
 
 def _from_text(text: str, separators: str) -> object:

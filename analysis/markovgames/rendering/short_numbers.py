@@ -16,6 +16,7 @@ _TINY_DIGITS = 3
 _TINY = fmpq(1, 10**4)
 _FRACTION_LENGTH = 15  # characters
 _FORMULA_LENGTH = 40
+LONG_FRACTION = 40  # characters, past which a bound on a parameter is shown in decimals
 
 
 def _rounded(number: Number, places: int) -> fmpq:

@@ -153,6 +153,10 @@ def _claimed(
                 raise InputError(
                     "it claims nothing; add payoffs, values, distribution, equilibrium or condition"
                 )
+            if claim.tolerance is not None:
+                game.require_numeric("a claim with a tolerance")
+                if claim.equilibrium is None:
+                    raise InputError("a tolerance is for the claim `equilibrium`; add that")
             for key in keys:
                 test = partial(expectations.policy, number, key, claim, decimals)
                 yield from over_the_ranges(game, f"{key} in claim {number}", test)

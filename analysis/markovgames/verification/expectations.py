@@ -20,7 +20,7 @@ from markovgames.algebra.relations import SIGNS, Relation, parse_relations
 from markovgames.chains.ergodicity import ergodicity
 from markovgames.chains.evaluation import mixture_values
 from markovgames.chains.stationary import class_distribution
-from markovgames.equilibria.judging import verdict_on
+from markovgames.equilibria.judging import judge, verdict_on
 from markovgames.equilibria.moves import mixed_payoffs, outline
 from markovgames.equilibria.parametric.policy_conditions import (
     margins,
@@ -257,7 +257,7 @@ def policy(
     number: int, key: str, claim: schema.Claim, decimals: int | None, game: MarkovGame, point: Point
 ) -> Iterator[Finding]:
     """One key of a claim about a policy: payoffs, values, distribution or equilibrium."""
-    mixture = parse_mixture(game, claim.policy)
+    mixture = parse_mixture(game, claim.policy, rough=claim.tolerance is not None)
     under = _under(game, mixture, number)
     mixture = [list(map(point.row, strategies)) for strategies in mixture]
 
@@ -287,6 +287,11 @@ def policy(
         for state, share in (claim.distribution or {}).items():
             found = shares[game.state_index(state)]
             yield _number(game, point, f"share of {state} {under}", share, found, decimals)
+    elif claim.tolerance is not None:
+        verdict = judge(game, claim.policy, claim.view, tolerance=claim.tolerance)
+        why = deviation_text(verdict.deviation) if verdict.deviation else ""
+        name = f"equilibrium to within {claim.tolerance} {under}"
+        yield _compared(name, claim.equilibrium, verdict.is_equilibrium, why)
     elif not game.parameters:
         move = verdict_on(game, mixture, claim.view).deviation
         why = deviation_text(move) if move else ""

@@ -371,6 +371,8 @@ def limiting_game(
             "give the parameters values with --set, or ask when one policy is an equilibrium, "
             "with --policy P on `equilibria` or `regions`"
         )
+        if game.is_team:
+            advice = "`solve` gives the optimal policy piece by piece, also with --discount d"
     else:
         limit, advice = limits.STREAMED_POLICIES, "`equilibria` can search without the table"
     limits.require_within(game.policy_count, limit, "policies in a table", advice)

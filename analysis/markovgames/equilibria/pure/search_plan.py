@@ -87,6 +87,8 @@ class SearchPlan:
                 yield from rounds.run(_LAST_EFFORT, renewed=True)
                 outcome = "no more" if rounds.found else "no equilibrium"
                 context = f"rounds of best responses found {outcome}, and {context}"
+            if self.game.is_team:
+                context = f"`solve` gives an optimal policy, but for all equilibria, {context}"
             raise relocated(error, context) from None
         if rounds:
             yield from self._beside_rounds(search, rounds)

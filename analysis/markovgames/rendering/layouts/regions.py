@@ -3,12 +3,14 @@
 from fractions import Fraction
 from typing import Any, cast
 
+from markovgames.algebra.numbers import rational
 from markovgames.algebra.rational_functions import variable
 from markovgames.equilibria.parametric.regions import Region, Regions
 from markovgames.rendering import phrases
 from markovgames.rendering.cells import Cell, Math, Phrase, joined
 from markovgames.rendering.document import Parts, Record, Style, Table, filled, say, table_of
 from markovgames.rendering.notation import Notation
+from markovgames.rendering.short_numbers import LONG_FRACTION, rounding_note, significant
 
 _PLACES = 6
 
@@ -17,19 +19,27 @@ def _irrational(end: Any) -> bool:
     return not isinstance(end, Fraction) and bool(end.is_finite)
 
 
+def _is_long(end: object) -> bool:
+    return isinstance(end, Fraction) and len(str(rational(end))) > LONG_FRACTION
+
+
 def _decimal(end: Any, places: int | None) -> str:
     return Notation(_PLACES if places is None else places).cell(end)
 
 
 def _end(end: Any, style: Style, roots: dict[Any, Cell]) -> Cell:
     """A root with no radicals gets a short name, which a sentence below the table defines."""
+    if style.decimals is None and _is_long(end):
+        return Phrase([Math("≈", r"\approx"), " ", significant(rational(end))])
     if not _irrational(end):
         return cast("Cell", end)
     decimal = _decimal(end, style.decimals)
     if style.decimals is not None:
         return Math(decimal, decimal)
-    if hasattr(end, "poly"):
-        end = roots.setdefault(end, Math(f"x{len(roots) + 1}", f"x_{{{len(roots) + 1}}}"))
+    scale, root = end.as_coeff_Mul()  # sympy may write a root as a multiple of another
+    if hasattr(root, "poly"):
+        name = roots.setdefault(root, Math(f"x{len(roots) + 1}", f"x_{{{len(roots) + 1}}}"))
+        end = name if scale == 1 else Phrase([scale, Math("*", r"\cdot"), name])
     return Phrase([end, " ", Math(f"≈ {decimal}", f"\\approx {decimal}")])
 
 
@@ -84,6 +94,9 @@ def document(result: Regions, style: Style) -> Parts:
         subject = f"Whether the policy is {'a Markov-perfect' if perfect else 'an'} equilibrium"
     opening = phrases.titled(game, f"{subject} in the {result.view} view, for every value of ")
     yield table_of([symbol, column], rows, "ll", Phrase([opening, symbol, "."]))
+    ends = (end for region in result for end in (region.low, region.high))
+    if style.decimals is None and any(map(_is_long, ends)):
+        yield from rounding_note()
     if roots:
         defined = [
             Phrase([name, f" is {_which_root(root)} of ", root.poly.as_expr()])

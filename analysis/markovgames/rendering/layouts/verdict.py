@@ -1,6 +1,10 @@
 """Whether one policy is an equilibrium, and if not, who leaves it."""
 
+from collections.abc import Sequence
+from fractions import Fraction
 from itertools import islice
+
+from flint import fmpq
 
 from markovgames.algebra.numbers import rational
 from markovgames.algebra.rational_functions import variable
@@ -9,7 +13,7 @@ from markovgames.equilibria.results import Deviation, PolicyConditions, Verdict
 from markovgames.games.assumptions import assumptions
 from markovgames.games.policies import SHOWN_STATES, Policy, Strategies
 from markovgames.rendering import phrases
-from markovgames.rendering.cells import Cell, Phrase, joined
+from markovgames.rendering.cells import Cell, Math, Phrase, joined
 from markovgames.rendering.document import (
     Advice,
     Paragraph,
@@ -23,7 +27,16 @@ from markovgames.rendering.document import (
 )
 from markovgames.rendering.layouts.conditions import condition_cell, is_short, sample_data
 from markovgames.rendering.notation import Notation
-from markovgames.rendering.short_numbers import Shortener, never_zero, rounding_note, short_decimal
+from markovgames.rendering.short_numbers import (
+    LONG_FRACTION,
+    Shortener,
+    never_zero,
+    rounding_note,
+    short_decimal,
+    significant,
+)
+
+_ROUNDING_GAIN = Fraction(1, 1000)  # a regret that rounded probabilities may explain
 
 
 def _policy(result: Verdict) -> Policy | Strategies:
@@ -59,6 +72,17 @@ def _kind(result: Verdict) -> str:
     return "a Markov-perfect equilibrium" if perfect else "an equilibrium"
 
 
+def _in_decimals(relations: Sequence[Relation]) -> Parts:
+    """Bounds of a large game can have hundreds of digits, which tell a reader nothing."""
+    rough: list[Cell] = [
+        Phrase([bound.left, " ", Math("≈", r"\approx"), " ", significant(bound.right)])
+        for bound in relations
+        if isinstance(bound.right, fmpq) and len(str(bound.right)) > LONG_FRACTION
+    ]
+    if rough:
+        yield say("The long bounds lie at ", joined(rough, " and "), ".")
+
+
 def _conditional(result: Verdict, found: PolicyConditions) -> Parts:
     game, kind = result.game, f"{_kind(result)} in the {result.view} view"
     kind += f" {game.approach}" if game.approach else ""
@@ -69,6 +93,7 @@ def _conditional(result: Verdict, found: PolicyConditions) -> Parts:
         yield say(f"Yes: the policy is {kind}{always}.")
     else:
         yield say(f"The policy is {kind} exactly when ", condition_cell(found.relations), ".")
+        yield from _in_decimals(found.relations)
         if found.generic is None:
             yield say("Whether that can hold is undecided.")
             yield Advice("To decide it, fix some parameters with --set.")
@@ -144,6 +169,9 @@ def document(result: Verdict, style: Style) -> Parts:
     short = Shortener(style.decimals)
     yield _answer(result, short)
     yield from details(result, style, short)
+    is_nearly_one = result.tolerance is None and 0 < result.regret < _ROUNDING_GAIN
+    if is_nearly_one and not isinstance(_policy(result), Policy):
+        yield Advice("If the probabilities are rounded, judge them with --tolerance T.")
 
 
 def _terms(result: Verdict) -> dict[str, Cell]:
