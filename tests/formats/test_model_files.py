@@ -9,7 +9,6 @@ import pytest
 from scipy import sparse
 
 import markovgames as mg
-from markovgames.formats import prism
 
 MDP = {
     "tra": "# Transitions (MDP)\n3 3 5\n0 0 0 0.75 try\n0 0 1 0.25 try\n0 1 2 1 quit\n"
@@ -72,7 +71,7 @@ def test_a_chain_in_any_order_with_repeats(tmp_path):
 def test_arrays_give_the_same_game_as_lines(tmp_path, monkeypatch, discount):
     path = model(tmp_path, **MDP | {"trew": "3 3 2\n0 0 0 4\n0 0 1 4\n"})
     expected = mg.load(path, discount=discount)
-    monkeypatch.setattr(prism, "_ARRAYS_FROM", 0)
+    monkeypatch.setattr("markovgames.limits.ARRAYS_FROM", 0)
     assert mg.load(path, discount=discount) == expected
 
 
