@@ -175,7 +175,9 @@ def test_a_game_too_large_for_formulas_keeps_its_grid(monkeypatch):
     sampled = mg.phase_diagram(choice("a", "b"), grid=3)
     assert (sampled.cells, sampled.phases, sampled.boundaries) == (exact.cells, exact.phases, None)
     assert "nothing claimed between points" in " ".join(str(sampled).split())
-    assert len(phase_figure(sampled).axes[0].texts) == 3
+    assert [
+        x.get_text() for x in phase_figure(sampled).axes[0].texts if x.get_weight() == "bold"
+    ] == list("ABC")
 
 
 def test_the_picture_draws_the_curve_itself_with_its_formula():
@@ -183,4 +185,4 @@ def test_the_picture_draws_the_curve_itself_with_its_formula():
     a, b = np.vstack([line.get_xydata() for line in axes.lines]).T * 4 - 2
     assert np.allclose(a**2 + b**2, 1, atol=1e-3)
     assert np.allclose([a.min(), a.max(), b.min(), b.max()], [-1, 1, -1, 1], atol=1e-3)
-    assert [text.get_text() for text in axes.texts] == ["a² + b² - 1 = 0", "1", "2"]
+    assert [text.get_text() for text in axes.texts] == ["a² + b² - 1 = 0", "A", "1", "B", "2"]

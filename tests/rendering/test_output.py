@@ -207,10 +207,9 @@ def test_pictures_are_reproducible(tmp_path, form, start):
 def test_the_plot_marks_where_each_policy_is_an_equilibrium():
     (axes,) = mg.plot(mg.regions(mg.load("vrancx-parametric"))).axes
     solid = [line.get_xydata() for line in axes.lines if line.get_linewidth() >= 2]
-    assert {(xy[0, 0], round(xy[0, 1], 6)) for xy in solid} == {
-        (0, 0.285714),
-        (0.5, 0.285714),
-        (0.5, 0.142857),
+    assert {tuple(xy[[0, -1]].round(6).flat) for xy in solid} == {
+        (0, 0.285714, 2, 0.285714),
+        (0.5, 0.142857, 2, 0.571429),
     }
 
 

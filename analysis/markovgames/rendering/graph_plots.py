@@ -1,190 +1,193 @@
-"""A game's transition graph, like Figures 1 and 5, and a view's best-response graph."""
+"""A game's transition graph, like Figures 1 and 5."""
 
-from collections.abc import Iterable
-from typing import Any, TypeAlias
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
-from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.lines import Line2D
-from matplotlib.patches import FancyArrowPatch
-from matplotlib.text import Text
-from numpy.typing import NDArray
 
 from markovgames import limits
-from markovgames.equilibria.pure.limiting_game import LimitingGame
 from markovgames.equilibria.report import Report
 from markovgames.games.game import MarkovGame
 from markovgames.games.transition_graphs import transition_graph
-from markovgames.limiting.views import split
 from markovgames.rendering import phrases
-from markovgames.rendering.pictures import caption, colour
+from markovgames.rendering.graph_drawing import (
+    Points,
+    arrow,
+    arrow_patch,
+    canvas,
+    course,
+    half_box,
+    node,
+    play_text,
+    short_actions,
+    short_actions_note,
+)
+from markovgames.rendering.lettering import SMALL, text_size, wrapped
+from markovgames.rendering.pictures import STRONG_COLOURS, caption, colour
 
-_LABELLED_EDGES, _LABEL_LINES = 40, 5
-Points: TypeAlias = NDArray[np.float64]
+Pair: TypeAlias = tuple[str, str]
+Edges: TypeAlias = Sequence[Mapping[str, Any]]  # the attributes of those between two states
 
-_BEND = 0.15
-_COURSE_POINTS = 90
-_ENOUGH_ROOM = 0.1  # around a label, as a share of the radius of the circle
-_ARROW: dict[str, Any] = {"arrowstyle": "-|>", "mutation_scale": 12}
-
-
-def _canvas(width: float, height: float, title: str) -> tuple[Figure, Axes]:
-    figure = Figure(figsize=(width, height))
-    axes = figure.subplots()
-    axes.set_axis_off()
-    axes.set_title("\n".join(map(caption, title.split("\n"))), size=9)
-    return figure, axes
-
-
-def _node(axes: Axes, place: Iterable[float], text: str, marked: bool) -> Text:
-    """A labelled box, returned so that arrows can stop at its edge."""
-    box = {"boxstyle": "round,pad=0.5", "fc": "#FFE9B3" if marked else "white", "ec": "0.3"}
-    weight = "bold" if marked else "normal"
-    x, y = place
-    return axes.text(x, y, text, ha="center", va="center", bbox=box, weight=weight, zorder=3)
+_LABELLED_EDGES, _LABEL_LINES, _LABEL_LETTERS = 40, 9, 44
+_LOOP, _ENOUGH_ROOM = 0.17, 0.15  # inches: the radius of a loop, and the room around a label
 
 
-def _arrow(axes: Axes, start: Text, end: Text, bend: float, ink: str) -> None:
-    style: dict[str, Any] = _ARROW | {
-        "color": ink,
-        "connectionstyle": f"arc3,rad={bend}",
-        "zorder": 2,
-    }
-    style |= {"patchA": start.get_bbox_patch(), "patchB": end.get_bbox_patch()}
-    axes.add_patch(FancyArrowPatch(start.get_position(), end.get_position(), **style))
+class _Labels(NamedTuple):
+    """One way to label the arrows, with the notes that explain it."""
+
+    texts: dict[Pair, str]
+    notes: list[str]
 
 
-def _edge_label(game: MarkovGame, edges: list[dict[str, Any]], chooses: bool) -> str:
+def _in_full(game: MarkovGame, edges: Edges, short: Mapping[str, str] | None) -> str:
+    """A line per joint action. `short` is None in a state without a choice."""
     lines = []
     for edge in edges:
-        words = [caption(phrases.bundle(edge["play"]), 24)] if chooses else []
+        words = [] if short is None else [play_text(edge["play"], short)]
         if edge["probability"] != 1:
-            chance = caption(edge["probability"], 24)
-            words.append(f"with {chance}" if chooses else chance)
+            chance = caption(edge["probability"])
+            words.append(chance if short is None else f"with {chance}")
         if any(edge["reward"]):
-            words.append(f"pays {caption(phrases.payoff_cell(game, edge['reward']), 24)}")
+            words.append(f"pays {caption(phrases.payoff_cell(game, edge['reward']))}")
         lines.append(" ".join(words))
-    if len(lines) > _LABEL_LINES:
-        lines[_LABEL_LINES:] = [f"and {len(lines) - _LABEL_LINES} more"]
     return "\n".join(lines)
+
+
+def _chances(game: MarkovGame, source: str, edges: Edges) -> str:
+    """The probabilities that a step has under the joint actions, or their range."""
+    chances = list(dict.fromkeys(edge["probability"] for edge in edges))
+    if len(edges) < len(game.outcomes[game.state_index(source)]):
+        chances.insert(0, 0)
+    if len(chances) > 2 and not game.parameters:
+        return f"{caption(min(chances))} to {caption(max(chances))}"
+    return " or ".join(map(caption, chances))
+
+
+def _labellings(game: MarkovGame, edges: Mapping[Pair, Edges]) -> Iterator[_Labels]:
+    """From the most detailed to none at all."""
+    if len(edges) <= _LABELLED_EDGES:
+        choosing, short = phrases.state_names(game), short_actions(game)
+        texts = {
+            pair: _in_full(game, its, short if pair[0] in choosing else None)
+            for pair, its in edges.items()
+        }
+        reading = "Labels: actions, probability unless it is 1, and any reward."
+        yield _Labels(texts, [reading if choosing else "", short_actions_note(short)])
+        texts = {pair: _chances(game, pair[0], its) for pair, its in edges.items()}
+        yield _Labels(texts, ["Labels: the step's probability, which can depend on the actions."])
+    yield _Labels({}, [])
+
+
+def _loop(place: Points, half: Points, outwards: Points) -> Points:
+    """The course of an arrow from a state to itself, beside the state's box."""
+    centre = place + outwards * (1 / np.abs(outwards / half).max() + 0.75 * _LOOP)
+    turn = np.arctan2(outwards[1], outwards[0]) + np.linspace(-2.3, 2.3, 40)
+    return np.asarray(centre + _LOOP * np.column_stack([np.cos(turn), np.sin(turn)]))
+
+
+def _half_label(text: str) -> Points:
+    return np.array([length / 2 + 0.04 for length in text_size(text)])
+
+
+def _spots(pair: Pair, points: Points, half: Points) -> Points:
+    """Where a label can be: on its arrow, or failing that with only its edge on the arrow."""
+    middle = points[len(points) // 2]
+    outwards = middle - (points[0] + points[-1]) / 2
+    aside = outwards / np.abs(outwards / half).max()
+    if pair[0] == pair[1]:
+        return np.array([middle + aside])
+    along = points[len(points) // 6 : -len(points) // 5]
+    along = along[np.hypot(*(along - middle).T).argsort()]
+    return np.vstack([along + share * aside for share in (0, 0.5, 0.85)])
+
+
+def _placed(
+    texts: Mapping[Pair, str],
+    courses: Mapping[Pair, Points],
+    boxes: Sequence[tuple[Points, Points]],
+) -> dict[Pair, Points] | None:
+    """A spot for each label, far from other arrows. None if some label would hide something.
+
+    `boxes` has the middle and the half size of each state.
+    """
+    taken, found = list(boxes), {}
+    for pair in sorted(
+        filter(texts.__getitem__, texts), key=lambda x: (x[0] != x[1], -len(texts[x]))
+    ):
+        lines, half = texts[pair].split("\n"), _half_label(texts[pair])
+        if len(lines) > _LABEL_LINES or max(map(len, lines)) > _LABEL_LETTERS:
+            return None
+        spots = _spots(pair, courses[pair], half)
+        middles, halves = np.array(taken).transpose(1, 0, 2)
+        room = (np.abs(spots[:, None] - middles) - halves - half).max(axis=2).min(axis=1)
+        if room.max() < 0:
+            return None
+        spots, room = spots[room >= 0], room[room >= 0]
+        if others := [points for other, points in courses.items() if other != pair]:
+            gaps = np.abs(spots[:, None] - np.vstack(others)) - half
+            room = np.minimum(room, gaps.max(axis=2).min(axis=1))
+        found[pair] = spots[np.minimum(room, _ENOUGH_ROOM).argmax()]
+        taken.append((found[pair], half))
+    return found
 
 
 def report_figure(report: Report) -> Figure:
     return transition_figure(report.game)
 
 
-def _course(a: Points, b: Points) -> Points:
-    """Points along the arrow from one place to another, as matplotlib bends it."""
-    control = (a + b) / 2 + _BEND * np.array([b[1] - a[1], a[0] - b[0]])
-    t = np.linspace(0, 1, _COURSE_POINTS)[:, None]
-    return np.asarray((1 - t) ** 2 * a + 2 * t * (1 - t) * control + t**2 * b)
-
-
-def _loop(axes: Axes, place: Points, ink: str) -> Points:
-    """Draw an arrow from a state to itself, on the outside of the circle."""
-    turn = np.arctan2(place[1], place[0]) + np.linspace(-2.3, 2.3, 40)
-    loop = 1.17 * place + 0.12 * np.column_stack([np.cos(turn), np.sin(turn)])
-    axes.plot(*loop[:-1].T, color=ink, linewidth=1)
-    axes.add_patch(FancyArrowPatch(loop[-4], loop[-1], color=ink, shrinkA=0, shrinkB=0, **_ARROW))
-    return np.asarray(loop)
-
-
-def _half_size(text: str, points_per_unit: float) -> Points:
-    lines = text.split("\n")
-    points = [2.3 * max(map(len, lines)) + 4, 4.6 * len(lines) + 3]
-    return np.array([length / points_per_unit for length in points])
-
-
-def _covered(spot: Points, half: Points) -> Points:
-    steps = np.linspace(-1, 1, 7)
-    return np.asarray(spot + half * np.array([(x, y) for x in steps for y in steps]))
-
-
-def _clearest(course: Points, half: Points, others: Points) -> Points:
-    """The spot on an arrow at which a label of this half size is furthest from everything else."""
-    spots = course[_COURSE_POINTS // 6 : -_COURSE_POINTS // 5]
-    clearance = (np.abs(spots[:, None] - others) - half).max(axis=2).min(axis=1)
-    return np.asarray(spots[np.minimum(clearance, _ENOUGH_ROOM).argmax()])
-
-
 def transition_figure(game: MarkovGame) -> Figure:
     """States on a circle; those in which someone chooses are shaded.
 
-    A label lies on its arrow, where no other passes, and has a frame of the arrow's colour.
+    A label lies on its arrow, and has a frame of the arrow's colour. The labels say as much as
+    there is room for.
     """
     size = len(game.states)
     limits.require_within(
         size, limits.DRAWN_STATES, "states in a picture", "draw `transition_graph` yourself"
     )
-    graph = transition_graph(game)
-    side = min(14.0, 3.4 + 0.6 * size)
-    figure, axes = _canvas(side + 0.6, side if size > 2 else 2.8, game.title)
-    angles = np.pi * (0.75 if size == 4 else 1) - 2 * np.pi * np.arange(size) / size
-    places = dict(zip(game.states, np.column_stack([np.cos(angles), np.sin(angles)]), strict=True))
-    choosing = {game.states[state] for state in game.action_states}
-    boxes = {
-        name: _node(axes, places[name], caption(name, 24), name in choosing) for name in places
+    graph, choosing = transition_graph(game), phrases.state_names(game)
+    edges = {(a, b): list(graph[a][b].values()) for a, b in graph.edges()}
+    names = {state: wrapped(state, 14, 3) for state in game.states}
+    halves = {state: half_box(name) for state, name in names.items()}
+    widest = max(half.max() for half in halves.values())
+    radius = max({2: 1.7, 3: 2.1, 4: 2.6}.get(size, 2.2), size * (widest + 0.1) / np.pi)
+    bend = {2: 0.3, 3: 0.2}.get(size, 0.15)
+    angles = np.pi * {3: 0.5, 4: 0.75}.get(size, 1) - 2 * np.pi * np.arange(size) / size
+    rays = dict(zip(game.states, np.column_stack([np.cos(angles), np.sin(angles)]), strict=True))
+    places = {state: radius * ray for state, ray in rays.items()}
+    if size <= 4:  # loops above and below, which keeps the picture narrow
+        rays = {
+            state: np.array([0.0, -1.0 if ray[1] < -0.1 else 1.0]) for state, ray in rays.items()
+        }
+    courses = {
+        (a, b): _loop(places[a], halves[a], rays[a])
+        if a == b
+        else course(places[a], places[b], bend)
+        for a, b in edges
     }
-    pairs = list(dict.fromkeys(graph.edges()))
-    is_labelled = len(pairs) <= _LABELLED_EDGES
-    chosen = [pair for pair in pairs if pair[0] in choosing and is_labelled]
-    inks = dict.fromkeys(pairs, "0.4") | {pair: colour(i % 6) for i, pair in enumerate(chosen)}
-    courses = {}
-    for (source, target), ink in inks.items():
-        if source == target:
-            courses[source, target] = _loop(axes, places[source], ink)
-        else:
-            _arrow(axes, boxes[source], boxes[target], _BEND, ink)
-            courses[source, target] = _course(places[source], places[target])
-    texts = {
-        (a, b): _edge_label(game, list(graph[a][b].values()), a in choosing)
-        for a, b in (pairs if is_labelled else ())
-    }
-    scale = 72 * side / (2.2 if size == 4 else 3.2)
-    taken = [_covered(place, _half_size(f"{name}  \n", scale)) for name, place in places.items()]
-    for pair in sorted(filter(texts.__getitem__, texts), key=lambda pair: -len(texts[pair])):
-        half, place = _half_size(texts[pair], scale), places[pair[0]]
+    boxes = [(places[state], halves[state]) for state in game.states]
+    (texts, notes), spots = next(
+        (labels, spots)
+        for labels in _labellings(game, edges)
+        if (spots := _placed(labels.texts, courses, boxes)) is not None
+    )
+    boxes += [(spot, _half_label(texts[pair])) for pair, spot in spots.items()]
+    corners = [np.array([middle - half, middle + half]) for middle, half in boxes]
+    shading = "Someone has a choice in the shaded states." if 0 < len(choosing) < size else ""
+    figure, axes = canvas(np.vstack([*corners, *courses.values()]), [game.title], [*notes, shading])
+    nodes = {state: node(axes, places[state], names[state], state in choosing) for state in names}
+    coloured = [pair for pair in edges if pair[0] in choosing and pair in spots]
+    inks = {pair: colour(index % STRONG_COLOURS) for index, pair in enumerate(coloured)}
+    for pair, points in courses.items():
+        ink = inks.get(pair, "0.4")
         if pair[0] == pair[1]:
-            spot = 1.28 * place + half * place / np.abs(place).max()
+            axes.plot(*points[:-1].T, color=ink, linewidth=1)
+            axes.add_patch(arrow_patch(points[-5], points[-1], ink))
         else:
-            others = [*taken, *[course for other, course in courses.items() if other != pair]]
-            spot = _clearest(courses[pair], half, np.concatenate(others))
-        taken.append(_covered(spot, half))
-        box = {"boxstyle": "round,pad=0.25", "fc": "white", "ec": inks[pair]}
-        x, y = spot
-        axes.text(x, y, texts[pair], ha="center", va="center", size=8, bbox=box, zorder=5)
-    axes.update_datalim(np.concatenate([*taken, *courses.values()]))
-    axes.update_datalim([(-1.5, -0.5), (1.5, 0.5)] if size < 3 else [])
-    axes.set_aspect("equal")
-    axes.margins(0.03)
-    axes.autoscale_view()
-    return figure
-
-
-def responses_figure(result: LimitingGame) -> Figure:
-    """Policies where the table has them, with the first half of the players choosing the row."""
-    limits.require_within(len(result), limits.DRAWN_POLICIES, "policies in a picture")
-    graph, players = result.best_response_graph(), result.seats.players
-    columns = split(result.seats.grid, players[(len(players) - 1) // 2])[2] if players else 1
-    places = {policy: (i % columns, -(i // columns)) for i, policy in enumerate(graph)}
-    texts = {
-        policy: " ".join(caption(cell, 20) for cell in phrases.play_cells(policy))
-        + f"\n{caption(phrases.payoff_cell(result.game, data['payoffs']), 30)}"
-        for policy, data in graph.nodes(data=True)
-    }
-    rows = len(result) // columns
-    width = max(len(line) for text in texts.values() for line in text.split("\n"))
-    title = f"Best responses in the {result.view} view; equilibria are shaded"
-    if result.deciding is not result:
-        title += "\nPayoffs are values from the start; arrows weigh all states"
-    figure, axes = _canvas(max(6, columns * (1 + width / 12)), 1 + 1.3 * rows, title)
-    boxes = {p: _node(axes, places[p], texts[p], not moves) for p, moves in graph.out_degree}
-    for source, target, data in graph.edges(data=True):
-        far = np.abs(np.subtract(places[source], places[target])).max() > 1
-        ink = colour(result.players.index(data["player"]))
-        _arrow(axes, boxes[source], boxes[target], 0.25 if far else 0.0, ink)
-    axes.set(xlim=(-0.6, columns - 0.4), ylim=(0.4 - rows, 0.6))
-    handles = [Line2D([], [], color=colour(index)) for index in range(len(players))]
-    figure.legend(handles, list(map(caption, result.players)), loc="outside lower center", ncols=4)
+            arrow(axes, nodes[pair[0]], nodes[pair[1]], bend, ink)
+        if pair in spots:
+            frame = {"boxstyle": "round,pad=0.25", "fc": "white", "ec": ink}
+            x, y = spots[pair]
+            axes.text(x, y, texts[pair], ha="center", va="center", size=SMALL, bbox=frame, zorder=5)
     return figure

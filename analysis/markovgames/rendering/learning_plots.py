@@ -5,11 +5,19 @@ from fractions import Fraction
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 
 from markovgames.games.policies import Strategies
 from markovgames.learning.results import Learning
 from markovgames.rendering import phrases
 from markovgames.rendering.cells import Cell
+from markovgames.rendering.lettering import (
+    PAGE_WIDTH,
+    add_key,
+    add_title,
+    wrapped,
+)
+from markovgames.rendering.parameter_axes import short_number
 from markovgames.rendering.pictures import caption, colour
 
 _LINES, _CURVES = 8, 8
@@ -27,13 +35,14 @@ def _rewards(axes: Axes, result: Learning, agent: int, exact: list[tuple[Fractio
     levels = list(dict.fromkeys(payoffs[agent] for payoffs in exact))[:_LINES]
     for level in levels:
         _dashed(axes, level, "black")
-    labels = [caption(x) if x.denominator < 1000 else f"{float(x):.4g}" for x in levels]
+    labels = list(map(short_number, levels))
     axes.secondary_yaxis("right").set_yticks(list(map(float, levels)), labels)
     owner = "" if result.game.is_team else f" of {result.game.agents[agent]}"
-    axes.set_ylabel(caption(f"average reward{owner}", 40))
+    axes.set_ylabel(wrapped(f"average reward{owner}", 22))
 
 
-def _probabilities(axes: Axes, result: Learning, optimal: Strategies | None) -> None:
+def _probabilities(axes: Axes, result: Learning, optimal: Strategies | None) -> dict[Line2D, str]:
+    """Gives the curves with their labels."""
     game, trace = result.game, result.runs[0].trace
     assert trace is not None
     handles = []
@@ -49,25 +58,23 @@ def _probabilities(axes: Axes, result: Learning, optimal: Strategies | None) -> 
         for name, curve in curves[: _CURVES - len(labels)]:
             ink = colour(len(labels))
             handles += axes.plot(trace.steps, curve, color=ink, linewidth=1.2)
-            labels.append(caption(f"{agent} in {state}: {caption(name)}", 45))
+            labels.append(wrapped(f"{agent} plays {caption(name)} in {state}", 90))
             if optimal:
                 _dashed(axes, optimal[state][game.agent_index(agent)][str(name)], ink)
     axes.set(xlabel="step", ylabel="probability, first run", ylim=(-0.03, 1.03))
-    axes.legend(
-        handles, labels, loc="upper center", bbox_to_anchor=(0.5, -0.25), ncols=3, fontsize=8
-    )
+    return dict(zip(handles, labels, strict=True))
 
 
 def learning_figure(result: Learning) -> Figure:
     game = result.game
     agents = sorted(set(game.payoff_owners))[:4]
-    figure = Figure(figsize=(7, 3.4 + 2 * len(agents)))
+    figure = Figure(figsize=(PAGE_WIDTH, 2.3 + 1.45 * len(agents)))
     *panels, last = figure.subplots(len(agents) + 1, sharex=True)
     meaning, exact = result.reference_rewards()
     for axes, agent in zip(panels, agents, strict=True):
         _rewards(axes, result, agent, exact)
     optimal = result.optimal_strategies()
-    _probabilities(last, result, optimal)
+    curves = _probabilities(last, result, optimal)
     dashed = [meaning] if exact else []
     if optimal:
         dashed.append("optimal strategies")
@@ -75,5 +82,6 @@ def learning_figure(result: Learning) -> Figure:
     legend = f"{runs} of {result.learner.name}"
     if dashed:
         legend += f"; dashed: {', and '.join(dashed)}"
-    figure.suptitle(f"{caption(game.title)}\n{legend}".strip(), size=9)
+    add_title(figure, game.title, legend)
+    add_key(figure, list(curves), list(curves.values()))
     return figure

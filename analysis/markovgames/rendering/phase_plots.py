@@ -1,19 +1,12 @@
 """The phases over two parameters, with their boundaries drawn from the formulas."""
 
-from collections.abc import Iterator
 from fractions import Fraction
-from textwrap import fill
 from typing import NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import ListedColormap, Normalize, to_rgb
 from matplotlib.figure import Figure
-from matplotlib.lines import Line2D
-from matplotlib.patches import Patch
-from matplotlib.patheffects import withStroke
-from numpy.typing import NDArray
-from scipy.spatial import KDTree
 
 from markovgames.algebra.intervals import Interval
 from markovgames.algebra.numbers import rational
@@ -22,16 +15,24 @@ from markovgames.algebra.plane_curves import heights
 from markovgames.algebra.real_roots import Root
 from markovgames.equilibria.parametric.phase_boundaries import Band, Phase, PhaseMap
 from markovgames.equilibria.parametric.phase_diagrams import PhaseDiagram
-from markovgames.rendering import phrases
-from markovgames.rendering.parameter_names import drawn_name
+from markovgames.rendering.layouts.phase_diagram import phase_letter
+from markovgames.rendering.lettering import PAGE_WIDTH, text_size, title_text
+from markovgames.rendering.parameter_axes import axis_name
+from markovgames.rendering.phase_keys import Ink, Key, contents_of
+from markovgames.rendering.phase_labels import SIDE, Points, label_curves, label_phase
 from markovgames.rendering.pictures import COLOURS, caption, colour
 
-Points = NDArray[np.float64]  # rows (x, y), in which the diagram is the unit square
-Ink = tuple[float, float, float]
+_STEPS, _BITS, _NOTES = 240, 100, 12
+_HEIGHTS = (0.5, 0.4, 0.6, 0.3, 0.7, 0.2, 0.8, 0.1, 0.9)  # within a band, at which to try a label
+_GAP = 0.008  # between a label and a line, as a share of the diagram's side
 
-_STEPS, _BITS, _LEGEND = 240, 100, 24
-_LETTER = 0.0115  # about the width of one, as a share of the diagram's
-_LONGEST_FORMULA = 36
+
+class _Room(NamedTuple):
+    """Where the label of a phase may go: see `label_phase`."""
+
+    inside: Points
+    taken: list[Points]
+    gap: float
 
 
 class _Piece(NamedTuple):
@@ -81,7 +82,7 @@ def _fill(
             number = result.all_phases.index(band.phase)
             low, high = edges[i], edges[i + 1]
             axes.fill_between(xs, low, high, color=inks[number], lw=0.5, transform=axes.transAxes)
-            inner = [np.column_stack([xs, low + (high - low) * t]) for t in (0.5, 0.3, 0.7)]
+            inner = [np.column_stack([xs, low + (high - low) * t]) for t in _HEIGHTS]
             middles.setdefault(number, []).extend(inner)
             if band.top:
                 separates = band.phase != bands[i + 1].phase
@@ -114,150 +115,75 @@ def _evenly(points: Points) -> Points:
     return np.column_stack([np.interp(wanted, lengths, column) for column in points.T])
 
 
-def _distances(points: Points, lines: list[Points]) -> Points:
-    return np.asarray(KDTree(np.vstack(lines)).query(points)[0])
-
-
-def _room(points: Points, taken: list[Points]) -> Points:
-    """The distance from each point to the frame, or to anything that is already drawn."""
-    room: Points = np.minimum(points, 1 - points).min(axis=-1)
-    return np.minimum(room, _distances(points, taken)) if taken else room
-
-
-def _best_place(lines: list[Points], width: float, taken: list[Points]) -> tuple[float, Points]:
-    """The most room that a label has along a curve, and the points that it then covers."""
-    places = []
-    for line in lines:
-        tangents = np.gradient(line, axis=0)
-        angles = np.arctan2(tangents[:, 1], tangents[:, 0])
-        along = np.column_stack([np.cos(angles), np.sin(angles)])[:, None]
-        for side in 0.02, -0.02:
-            centres = line[:, None] + side * along[..., ::-1] * [-1, 1]
-            covered = centres + along * np.linspace(-width / 2, width / 2, 21)[:, None]
-            room = _room(covered, taken).min(axis=1)
-            crossing = _distances(covered, lines).min(axis=1) < 0.012
-            room[crossing] = 0
-            places.append((float(room.max()), covered[room.argmax()]))
-    return max(places, key=lambda place: place[0])
-
-
-def _label_curves(
-    axes: Axes, result: PhaseDiagram, pieces: list[_Piece], labels: list[Points]
-) -> Iterator[str]:
-    """Write each formula along its curve. One that has no room gets a tag, and goes in the key."""
-    curves = sorted({piece.curve for piece in pieces})
-    tags = 0
-    for curve, boundary in zip(curves, result.boundaries or (), strict=True):
-        text = caption(boundary.relation, 1000)
-        lines = [piece.points for piece in pieces if piece.curve == curve]
-        taken = [*labels, *[piece.points for piece in pieces if piece.curve != curve]]
-        room, covered = _best_place(lines, len(text) * _LETTER, taken)
-        run, rise = covered[-1] - covered[0]
-        angle = 90 - (90 - np.degrees(np.arctan2(rise, run))) % 180
-        if room < 0.012 or len(text) > _LONGEST_FORMULA:
-            tag = f"({chr(ord('a') + tags % 26) * (1 + tags // 26)})"
-            yield f"{tag}  {text}"
-            points = np.vstack(lines)
-            covered, text, angle, tags = points[[_room(points, taken).argmax()]], tag, 0, tags + 1
-        _write(axes, covered.mean(axis=0), text, angle, "normal")
-        labels.append(covered)
-
-
-def _write(axes: Axes, point: Points, text: str, angle: float, weight: str) -> None:
-    x, y = point
-    written = axes.text(x, y, text, ha="center", va="center", transform=axes.transAxes, size=8)
-    halo = withStroke(linewidth=2, foreground="white")
-    written.set(rotation=angle, rotation_mode="anchor", weight=weight, path_effects=[halo])
-
-
 def _draw_exactly(
     axes: Axes, result: PhaseDiagram, areas: PhaseMap, inks: list[Ink]
-) -> tuple[list[int], list[tuple[Line2D, str]]]:
-    """Gives the phases that fill an area, and what the key must say of the curves."""
+) -> tuple[dict[int, _Room], list[str]]:
+    """Gives the room in each phase that fills an area, and what the key must say of the curves."""
     pieces, middles = _fill(axes, result, areas, inks)
     pieces = _joined(pieces)
-    for piece in pieces:
+    lines: dict[int, list[Points]] = {}
+    for piece in sorted(pieces, key=lambda piece: piece.curve):
         style = "-" if piece.separates else "--"
         axes.plot(*piece.points.T, style, color="black", linewidth=1, transform=axes.transAxes)
-    labels: list[Points] = []
-    key = [(Line2D([], [], ls=""), text) for text in _label_curves(axes, result, pieces, labels)]
-    for number, inner in sorted(middles.items()):
-        points = np.vstack(inner)
-        best = points[_room(points, [*labels, *[piece.points for piece in pieces]]).argmax()]
-        _write(axes, best, str(number + 1), 0, "bold")
+        lines.setdefault(piece.curve, []).append(piece.points)
+    formulas = [caption(boundary.relation, 1000) for boundary in result.boundaries or ()]
+    taken: list[Points] = []
+    notes = list(label_curves(axes, list(zip(formulas, lines.values(), strict=True)), taken))
+    if notes[_NOTES:]:
+        notes[_NOTES:] = ["The table of the result has the other curves."]
     if not all(piece.separates for piece in pieces):
-        dashed = Line2D([], [], color="black", linewidth=1, linestyle="--")
-        key.append((dashed, "the equilibria can differ only on the curve itself"))
-    return sorted(middles), key
+        notes.append("Dashed: the equilibria can differ only on the curve itself.")
+    taken += [piece.points for piece in pieces]
+    return {i: _Room(np.vstack(middles[i]), taken, _GAP) for i in sorted(middles)}, notes
 
 
-def _draw_grid(axes: Axes, result: PhaseDiagram, inks: list[Ink]) -> None:
+def _draw_grid(axes: Axes, result: PhaseDiagram, inks: list[Ink]) -> dict[int, _Room]:
     cells, x, y = np.array(result.cells), np.array(result.x, float), np.array(result.y, float)
     palette, scale = ListedColormap(inks), Normalize(-0.5, len(inks) - 0.5)
     axes.pcolormesh(x, y, cells, cmap=palette, norm=scale, edgecolors="white", linewidth=0.1)
     points = (np.indices(cells.shape)[::-1].reshape(2, -1).T + 0.5) / len(x)
+    rooms = {}
     for number in range(len(inks)):
         inside = cells.ravel() == number
-        room = _room(points[inside], [] if inside.all() else [points[~inside]])
-        _write(axes, points[inside][room.argmax()], str(number + 1), 0, "bold")
+        taken = [] if inside.all() else [points[~inside]]
+        rooms[number] = _Room(points[inside], taken, 0.5 / len(x))
+    return rooms
 
 
 def _ink(number: int, phase: Phase) -> Ink:
-    """Opaque, so that neighbouring strips show no seam."""
+    """Opaque, so that neighbouring strips show no seam, and pale enough to write on."""
     if not phase:
-        return to_rgb("0.9" if phase == () else "white")
-    strength = 0.6 / (1 + number // len(COLOURS))
+        return to_rgb("0.93" if phase == () else "white")
+    strength = 0.5 / (1 + number // len(COLOURS))
     red, green, blue = (1 - strength * (1 - part) for part in to_rgb(colour(number)))
     return red, green, blue
 
 
-def _described(result: PhaseDiagram, phase: Phase) -> str:
-    if phase is None:
-        return (
-            "not allowed by the constraints, or not defined"
-            if result.game.constraints
-            else "game not defined"
-        )
-    names = phrases.classic_names(result.game, phase) or [None] * len(phase)
-    plays = [" ".join(map(caption, phrases.play_cells(policy))) for policy in phase]
-    texts = [
-        play if "other" in str(name or "other") else str(name)
-        for name, play in zip(names, plays, strict=True)
-    ]
-    return " | ".join(texts) or "no pure equilibrium"
-
-
 def phase_figure(result: PhaseDiagram) -> Figure:
-    game, phases = result.game, result.all_phases
+    """Laid out in inches, since the labels are fitted into the areas by their real size."""
+    game, contents = result.game, contents_of(result)
     figure = Figure()
-    axes = figure.subplots()
-    inks = [_ink(number, phase) for number, phase in enumerate(phases)]
-    title = f"Pure equilibria of the {result.view} view, "
+    figure.set_layout_engine("none")
+    axes = figure.add_axes((0, 0, 1, 1))
+    inks = [_ink(number, phase) for number, phase in enumerate(result.all_phases)]
+    subject = f"Pure equilibria of the {result.view} view, "
     if result.areas is None:
-        _draw_grid(axes, result, inks)
-        shown, curves = list(range(len(phases))), list[tuple[Line2D, str]]()
-        title += f"exact at each point of a {len(result.x)} by {len(result.y)} grid"
+        rooms, notes = _draw_grid(axes, result, inks), list[str]()
+        subject += f"exact at each point of the {len(result.x)} by {len(result.y)} grid"
     else:
-        shown, curves = _draw_exactly(axes, result, result.areas, inks)
-        title += "with exact boundaries"
+        rooms, notes = _draw_exactly(axes, result, result.areas, inks)
+        subject += "with exact boundaries"
     across, up = (tuple(float(end or 0) for end in (p.low, p.high)) for p in result.window)
-    names = [drawn_name(parameter.name) for parameter in game.parameters]
-    axes.set(xlabel=names[0], ylabel=names[1], xlim=across, ylim=up)
-    axes.set_box_aspect(1)
+    axes.set(xlabel=axis_name(game, 0), ylabel=axis_name(game, 1), xlim=across, ylim=up)
     axes.spines[:].set_visible(True)
-    axes.set_title(f"{caption(game.title)}\n{title}".strip(), size=9)
-    areas = [
-        (
-            Patch(facecolor=inks[i], edgecolor="0.5"),
-            caption(f"{i + 1}: {_described(result, phases[i])}", 1000),
-        )
-        for i in shown[:_LEGEND]
-    ]
-    handles, texts = zip(*areas, *curves[:_LEGEND], strict=True)
-    labels = [
-        fill(text, 80, subsequent_indent=" " * 6, max_lines=3, placeholder=" ...") for text in texts
-    ]
-    heading = caption(f"joint actions in {', '.join(phrases.state_names(game))}")
-    figure.legend(handles, labels, loc="outside lower center", title=heading)
-    figure.set_size_inches(7, 6.6 + 0.2 * sum(len(label.splitlines()) for label in labels))
+    names = {number: contents.names[number] for number in rooms}
+    are_named = [label_phase(axes, phase_letter(i), names[i], *rooms[i]) for i in rooms]
+    key = Key({} if all(are_named) else names, list(filter(None, [contents.note, *notes])))
+    key.draw(figure, inks)
+    title = title_text(PAGE_WIDTH - 0.4, game.title, subject)
+    axes.set_title(title)
+    foot = key.height + 0.55
+    height = foot + SIDE + text_size(title, 9)[1] + 0.2
+    figure.set_size_inches(PAGE_WIDTH, height)
+    axes.set_position((0.85 / PAGE_WIDTH, foot / height, SIDE / PAGE_WIDTH, SIDE / height))
     return figure

@@ -17,10 +17,12 @@ from markovgames.rendering.parameter_names import drawn_name
 
 # Okabe and Ito's colours, which people with any colour vision can tell apart.
 COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#999999", "#F0E442")
+STRONG_COLOURS = 6  # the first of them, which are neither grey nor too pale for a line
 _SETTINGS: Any = {
     "text.parse_math": False,  # users' names stay text
     "text.usetex": False,
     "font.size": 9,
+    "axes.titlesize": 9,
     "axes.spines.top": False,
     "axes.spines.right": False,
     "figure.constrained_layout.use": True,

@@ -19,7 +19,9 @@ from markovgames.errors import InputError
 from markovgames.games.game import MarkovGame
 from markovgames.learning.flow.dynamics import Dynamics
 from markovgames.learning.flow.equations import Automaton, automata_of
-from markovgames.rendering.pictures import caption
+from markovgames.rendering.lettering import (
+    wrapped,
+)
 
 FLOW_INK = "#8c8c8c"
 _CORNERS = np.array([[0.0, 0.0], [1.0, 0.0], [0.5, 0.75**0.5]])
@@ -66,7 +68,7 @@ class Panel(ABC):
     def _label(self, automaton: Automaton) -> str:
         game, (state, agent) = self.flow.game, automaton
         where = f" in {game.states[state]}" if len(game.states) > 1 else ""
-        return caption(f"{game.agents[agent]} plays {game.actions[state][agent][0]}{where}", 45)
+        return wrapped(f"{game.agents[agent]} plays {game.actions[state][agent][0]}{where}", 32)
 
 
 def _streamlines(axes: Axes, across: Floats, up: Floats, velocity: Floats, density: float) -> None:
@@ -145,12 +147,17 @@ class Simplex(Panel):
         for name, corner in zip(game.actions[state][agent], _CORNERS, strict=True):
             offset, side = ((0, 7), "bottom") if corner[1] else ((0, -8), "top")
             axes.annotate(
-                caption(name, 20), corner, offset, textcoords="offset points", ha="center", va=side
+                wrapped(name, 14, 3),
+                corner,
+                offset,
+                textcoords="offset points",
+                ha="center",
+                va=side,
             )
         who = game.agents[agent] if len(self.automata) == 1 else "both agents, playing alike"
         where = f" in {game.states[state]}" if len(game.states) > 1 else ""
         axes.set(xlim=(-0.1, 1.1), ylim=(-0.1, 1.0), aspect="equal")
-        axes.set_title(caption(who + where, 45), size=9)
+        axes.set_title(wrapped(who + where, 36), size=9)
         axes.set_axis_off()
 
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from textwrap import fill
 
 import numpy as np
 from matplotlib.artist import Artist
@@ -18,11 +17,15 @@ from markovgames.learning.flow.dynamics import Dynamics
 from markovgames.learning.flow.equations import automata_of
 from markovgames.learning.flow.rest_points import RestRow
 from markovgames.learning.flow.stability import STABLE, UNDECIDED, UNSTABLE
+from markovgames.rendering.lettering import (
+    add_key,
+    add_title,
+)
 from markovgames.rendering.pictures import caption, colour
 from markovgames.rendering.portrait_panels import Panel, ProjectedSimplex, Simplex, panels_of
 
 _FILLS = {UNSTABLE: "white", UNDECIDED: "#b0b0b0", STABLE: "black"}  # the last is drawn on top
-_COLUMNS, _PANEL_INCHES = 3, 3.1
+_COLUMNS, _PANEL_INCHES = 3, 3.0
 
 Legend = dict[str, Artist]
 
@@ -130,9 +133,12 @@ def portrait_figure(flow: Dynamics) -> Figure:
     flow.game.require_numeric("a phase portrait")
     panels = panels_of(flow)
     held, paths = _reference(flow), list(_run_paths(flow))
-    columns = 2 if len(panels) == 4 else min(len(panels), _COLUMNS)
+    columns = min(len(panels), 2) if len(panels) <= 6 else _COLUMNS  # two fit a page
     rows = -(-len(panels) // columns)
-    width, height = max(4.6, columns * _PANEL_INCHES), max(3.8, rows * _PANEL_INCHES + 0.2) + 1
+    width, height = (
+        max(4.6, columns * _PANEL_INCHES),
+        max(4.0 if columns == 1 else 0, rows * _PANEL_INCHES),
+    )
     figure = Figure(
         figsize=(width, height), layout=ConstrainedLayoutEngine(h_pad=0.1, compress=True)
     )
@@ -142,16 +148,6 @@ def portrait_figure(flow: Dynamics) -> Figure:
         panel.draw(axes, held)
         _lay_runs(axes, panel, paths, legend)
         _mark_rest_points(axes, panel, held, legend)
-    letters = int(14 * width)
-    if flow.game.title:
-        figure.suptitle(fill(caption(flow.game.title), letters), size=9)
-    figure.legend(
-        list(legend.values()),
-        list(legend),
-        loc="outside lower center",
-        ncols=2 if columns == 1 else 3,
-        fontsize=8,
-        title=fill(" ".join(_notes(flow, panels, held)), letters) or None,
-        title_fontsize=8,
-    )
+    add_title(figure, flow.game.title)
+    add_key(figure, list(legend.values()), list(legend), *_notes(flow, panels, held))
     return figure

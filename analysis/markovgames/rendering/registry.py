@@ -57,7 +57,9 @@ LAYOUTS = {
     "Exploitability": Layout("exploitability"),
     "HittingTimes": Layout("hitting_times"),
     "Learning": Layout("learning", "learning_plots:learning_figure"),
-    "LimitingGame": Layout("limiting_game", "graph_plots:responses_figure", has_deviations=True),
+    "LimitingGame": Layout(
+        "limiting_game", "best_response_plots:responses_figure", has_deviations=True
+    ),
     "LinearProgram": Layout("linear_program"),
     "MarkovChain": Layout("markov_chain"),
     "MarkovGame": Layout("markov_game", "graph_plots:transition_figure"),

@@ -12,7 +12,12 @@ from markovgames.algebra.numbers import rational
 from markovgames.equilibria.mixed.results import MixedEquilibria
 from markovgames.errors import InputError
 from markovgames.normal_form.one_state import normal_form_fault
-from markovgames.rendering.pictures import caption, colour
+from markovgames.rendering.lettering import (
+    add_key,
+    add_title,
+    wrapped,
+)
+from markovgames.rendering.pictures import colour
 
 Piece = tuple[fmpq, fmpq, int, int]  # the other's chances from, to; the best own chances from, to
 
@@ -34,7 +39,7 @@ def correspondence_figure(result: MixedEquilibria) -> Figure:
         raise InputError(
             "only a normal-form game of 2 by 2 actions has a picture of its equilibria"
         )
-    figure = Figure(figsize=(4.6, 5.0))
+    figure = Figure(figsize=(4.6, 4.2))
     axes = figure.subplots()
     paid = [list(map(rational, outcome.reward)) for outcome in game.outcomes[0]]
     leads = [
@@ -67,11 +72,10 @@ def correspondence_figure(result: MixedEquilibria) -> Figure:
             list(map(float, ticks)), [str(t) if t.q < 1000 else f"{float(t):.3f}" for t in ticks]
         )
         axis.set_label_text(
-            caption(f"probability that {game.agents[agent]} plays {game.actions[0][agent][0]}", 60)
+            wrapped(f"probability that {game.agents[agent]} plays {game.actions[0][agent][0]}", 48)
         )
-    axes.set(xlim=(-0.07, 1.07), ylim=(-0.07, 1.07), aspect="equal", title=caption(game.title, 60))
-    labels = [caption(f"best responses of {agent}", 40) for agent in game.agents]
-    figure.legend(
-        handles, labels, loc="outside lower center", title="The circles are the listed equilibria."
-    )
+    axes.set(xlim=(-0.07, 1.07), ylim=(-0.07, 1.07), aspect="equal")
+    labels = [wrapped(f"best responses of {agent}", 60) for agent in game.agents]
+    add_title(figure, game.title)
+    add_key(figure, handles, labels, "The circles are the listed equilibria.")
     return figure

@@ -5,34 +5,31 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Circle, Rectangle
 
 from markovgames.catalog.soccer import MOVES, Position, Soccer, goal_rows
-from markovgames.rendering.pictures import caption, colour
+from markovgames.rendering.lettering import PAGE_WIDTH, add_title
+from markovgames.rendering.pictures import colour
+from markovgames.rendering.value_plots import bars_figure, curves_figure
 from markovgames.zero_sum.solution import Solution
 
-_NAMED_STATES = 40
+# Where the probability of each move stands in its cell, so that no two meet.
+_LABEL_SPOTS = {
+    (0, 0): (-0.25, 0.13), (1, 0): (0.3, -0.13), (-1, 0): (-0.3, -0.13),
+    (0, 1): (0.22, 0.33), (0, -1): (0.22, -0.33),
+}  # fmt: skip
 
 
 def solution_figure(result: Solution) -> Figure:
     game = result.game
-    game.require_numeric("a picture of the values")
-    if isinstance(game, Soccer):
-        return _soccer(result, game)
-    figure = Figure(figsize=(6.5, 3.5))
-    axes = figure.subplots()
-    axes.bar(range(len(game.states)), list(map(float, result.values.values())), color=colour(0))
-    if len(game.states) <= _NAMED_STATES:
-        names = [caption(name, 20) for name in game.states]
-        axes.set_xticks(range(len(names)), names, rotation=45, ha="right")
-    quantity = caption(f"value for {game.agents[0]}")
-    axes.set(title=caption(game.title), xlabel="state", ylabel=quantity)
-    return figure
+    if game.free_parameters:
+        return curves_figure(result)
+    return _soccer(result, game) if isinstance(game, Soccer) else bars_figure(result)
 
 
 def _soccer(result: Solution, game: Soccer) -> Figure:
     """A has the ball; B stands at its kick-off cell, or in front of its goal."""
     width, height = game.width, game.height
     goals = goal_rows(height)
-    figure = Figure(figsize=(10, 1 + 5 * height / (width + 1)))
-    for axes, defender in zip(figure.subplots(1, 2), [(1, goals[-1]), (0, goals[0])], strict=True):
+    figure = Figure(figsize=(PAGE_WIDTH, 0.2 + 2 * min(0.9, 5.8 / (width + 0.6)) * height))
+    for axes, defender in zip(figure.subplots(2), [(1, goals[-1]), (0, goals[0])], strict=True):
         axes.set(xlim=(-0.8, width - 0.2), ylim=(height - 0.45, -0.55), aspect="equal")
         axes.set_axis_off()
         for x in -0.75, width - 0.5:
@@ -42,9 +39,10 @@ def _soccer(result: Solution, game: Soccer) -> Figure:
         for position in game.positions:
             if (position.b, position.ball) == (defender, 0):
                 _cell(axes, result, position)
-    figure.suptitle(
-        "A has the ball and attacks the left goal. "
-        "Each cell shows A's optimal move from there, and the value."
+    add_title(
+        figure,
+        "A has the ball and attacks the left goal.",
+        "Each cell shows A's optimal move from there, and the value in its corner.",
     )
     return figure
 
@@ -66,6 +64,5 @@ def _cell(axes: Axes, result: Solution, position: Position) -> None:
         else:
             axes.arrow(x, y, dx, dy, width=0.025, length_includes_head=True, color=colour(0))
         if chance < 0.995:
-            aside = 0.14 if dx > 0 else -0.14  # the label stands beside its arrow
-            spot = (x + (dx or 0.2), y + (dy or aside))
-            axes.text(*spot, f"{chance:.0%}", ha="center", va="center", size=7)
+            across, down = _LABEL_SPOTS[MOVES[move]]
+            axes.text(x + across, y + down, f"{chance:.0%}", ha="center", va="center", size=7)

@@ -32,6 +32,7 @@ if TYPE_CHECKING:
     import sympy
 
     from markovgames.algebra.array_types import Floats
+    from markovgames.zero_sum.value_curves import Curve
 
 
 class SolutionArrays(NamedTuple):
@@ -119,6 +120,29 @@ class Solution(Displayed):
                 chances[: len(strategy)] = list(map(float, strategy.values()))
         low, high = np.nextafter(low, -np.inf), np.nextafter(high, np.inf)
         return SolutionArrays(values, low, high, strategies)
+
+    def curves(self) -> list[Curve]:
+        """The values along the one free parameter, sampled in floats on each piece.
+
+        They are values per step if the discount depends on the parameter. A range without an end
+        is sampled some way past its last piece.
+
+        Returns
+        -------
+        list of Curve
+            In rising order, each with its ends `low` and `high`, its `points`, and in `values`
+            one row per state.
+
+        Examples
+        --------
+        >>> import markovgames as mg
+        >>> (curve,) = mg.solve(mg.load("big-match").with_discount("d")).curves()
+        >>> curve.low, curve.high, float(curve.values[0, 0])
+        (Fraction(0, 1), Fraction(1, 1), 0.5)
+        """
+        from markovgames.zero_sum.value_curves import value_curves
+
+        return value_curves(self)
 
     def certifiable(self) -> Solution:
         """The solution with bounds that are just those which one step proves in rationals."""
