@@ -142,7 +142,9 @@ class RationalFunction(FieldElement):
 
     def factored(self) -> tuple[fmpq, Factors, Factors]:
         """A constant, and the irreducible factors above and below the line with their powers."""
-        (top, above), (bottom, below) = map(_factors, (self.numerator, self.denominator))
+        (top, above), (bottom, below) = (
+            _factors(part, self.parameters) for part in (self.numerator, self.denominator)
+        )
         return top / bottom, above, below
 
     def formula(self, name: Callable[[str], str], latex: bool) -> str:
@@ -172,11 +174,15 @@ class RationalFunction(FieldElement):
         return evaluated(self.numerator, values) / evaluated(self.denominator, values)
 
 
-def _factors(polynomial: fmpz_mpoly) -> tuple[fmpq, Factors]:
+def _factors(polynomial: fmpz_mpoly, parameters: Parameters) -> tuple[fmpq, Factors]:
+    """With 1 - p in place of p - 1, unless the range of p lies above 1."""
     content, factors = irreducible_factors(polynomial)
     for index, (factor, times) in enumerate(factors):
         if len(factor) == 2 and factor.coeffs()[1] < 0 and not any(factor.monoms()[1]):
-            factors[index], content = (-factor, times), content * (-1) ** times  # 1 - p, not p - 1
+            lows = [p.ends[0] for p, n in zip(parameters, factor.degrees(), strict=True) if n]
+            slope, constant = factor.coeffs()
+            if factor.total_degree() > 1 or lows[0] is None or slope * lows[0] + constant < 0:
+                factors[index], content = (-factor, times), content * (-1) ** times
     return content, factors
 
 

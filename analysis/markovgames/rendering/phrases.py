@@ -14,7 +14,7 @@ from markovgames.limiting.grid import Grid, Indices
 from markovgames.limits import spelled
 from markovgames.rendering.cells import Cell, Decimals, Labels, Math, Phrase, joined
 from markovgames.rendering.classic_strategies import dilemma_of
-from markovgames.rendering.document import Comment, Parts, Record, say, table_of
+from markovgames.rendering.document import Comment, Parts, Record, say
 from markovgames.rendering.relation_chains import chained, is_evident
 
 ShownStrategies = Mapping[str, Sequence[Mapping[str, Cell]]]
@@ -150,29 +150,6 @@ def classic_labels(game: MarkovGame, agent: int, choices: Iterable[Sequence[str]
         name = dilemma and dilemma.name_of(dict(zip(game.states, actions, strict=True)), agent)
         labels.append(Phrase([bundle(actions), f" {name}"]) if name else bundle(actions))
     return labels
-
-
-def numbered(groups: Iterable[Iterable[Policy] | None]) -> dict[Policy, int]:
-    """A number for each policy in any of the groups."""
-    policies = dict.fromkeys(policy for group in groups for policy in group or ())
-    return {policy: number for number, policy in enumerate(policies, 1)}
-
-
-def by_number(policies: Iterable[Policy] | None, numbers: Mapping[Policy, int]) -> Cell:
-    if policies is None:
-        return "the game is not defined"
-    return joined(sorted(numbers[policy] for policy in policies) or ["none"])
-
-
-def policy_key(game: MarkovGame, numbers: Mapping[Policy, int]) -> Parts:
-    if numbers:
-        rows = [[number, *play_cells(policy)] for policy, number in numbers.items()]
-        align = "r" + "l" * len(game.action_states)
-        header = ["no.", *state_names(game)]
-        if names := classic_names(game, list(numbers)):
-            rows = [[*row, name] for row, name in zip(rows, names, strict=True)]
-            header, align = [*header, "strategies"], align + "l"
-        yield table_of(header, rows, align, "The joint actions of each policy.")
 
 
 def policy_data(game: MarkovGame, grid: Grid, indices: Indices) -> Iterable[Record]:

@@ -140,9 +140,10 @@ class Solution(Displayed):
         >>> curve.low, curve.high, float(curve.values[0, 0])
         (Fraction(0, 1), Fraction(1, 1), 0.5)
         """
-        from markovgames.zero_sum.value_curves import value_curves
+        from markovgames.zero_sum.value_curves import Case, value_curves
 
-        return value_curves(self)
+        cases = [Case(case.relations, case.proof.low) for case in (self, *self.others)]
+        return value_curves(self.game, cases)
 
     def certifiable(self) -> Solution:
         """The solution with bounds that are just those which one step proves in rationals."""

@@ -15,7 +15,7 @@ from flint import fmpq
 from markovgames.algebra.algebraic_functions import PolynomialRoot, Surd
 from markovgames.algebra.algebraic_numbers import AlgebraicNumber
 from markovgames.algebra.array_types import Floats
-from markovgames.algebra.fields import ONE, ZERO, Number, sign
+from markovgames.algebra.fields import ONE, ZERO, Number, Vector, sign
 from markovgames.algebra.implicit_formulas import ImplicitFormula
 from markovgames.algebra.intervals import Interval, cells, whole_range
 from markovgames.algebra.numbers import exact, fraction, rational
@@ -28,16 +28,16 @@ from markovgames.errors import InputError, listed
 from markovgames.execution.progress import pulse
 from markovgames.games.assumptions import assumptions, discount_parameters
 from markovgames.games.game import MarkovGame
-from markovgames.mdp.accuracy import Accuracy
-from markovgames.zero_sum.iterated_solution import iterated_solution
+from markovgames.zero_sum.bracketing import bracketed
 from markovgames.zero_sum.pieces import Zeros
-from markovgames.zero_sum.solution import Solution
+from markovgames.zero_sum.stages import Stages
 from markovgames.zero_sum.table_roots import line_at
 
 if TYPE_CHECKING:
     import sympy
 
 _POINTS, _BITS = 60, 200
+_WIDTH = fmpq(1, 10**16)  # of the bounds on a value that has no formula
 _INSET = 1e-5  # of its length, the distance kept from the ends of a piece, where formulas may fail
 
 
@@ -48,6 +48,13 @@ class Curve(NamedTuple):
     high: Fraction | float
     points: Floats
     values: Floats  # [state, point]
+
+
+class Case(NamedTuple):
+    """The formulas of the values, and where they hold."""
+
+    relations: Sequence[Relation | sympy.Basic]
+    values: Vector
 
 
 def _in_one_parameter(game: MarkovGame, number: Number) -> Number:
@@ -70,9 +77,8 @@ def _comparisons(game: MarkovGame, conditions: Iterable[Relation | sympy.Basic])
     return found
 
 
-def _stretches(solution: Solution) -> Iterator[tuple[Interval, Solution]]:
+def _stretches(game: MarkovGame, cases: Sequence[Case]) -> Iterator[tuple[Interval, Case]]:
     """The open stretches, in rising order, each with a case of the solution that holds on it."""
-    game, cases = solution.game, [solution, *solution.others]
     assumed = _comparisons(game, assumptions(game))
     needed = [assumed + _comparisons(game, case.relations) for case in cases]
     zeros, cuts = Zeros(game.free_parameters), set[Root]()
@@ -86,7 +92,7 @@ def _stretches(solution: Solution) -> Iterator[tuple[Interval, Solution]]:
         gap = value_at(relation.left, [point]) - value_at(relation.right, [point])
         return sign(gap) in SIGNS[relation.mark]
 
-    def case_on(cell: Interval) -> Solution | None:
+    def case_on(cell: Interval) -> Case | None:
         point = between(cell.low, cell.high)
         pairs = zip(cases, needed, strict=True)
         return next((case for case, all_of in pairs if all(holds(x, point) for x in all_of)), None)
@@ -110,13 +116,12 @@ def _formula_at(game: MarkovGame, point: fmpq, value: Number) -> fmpq:
     return rational(value_at(value, [point] * len(game.parameters)))
 
 
-def _values_at(case: Solution, point: fmpq) -> list[float]:
+def _values_at(game: MarkovGame, values: Vector, point: fmpq) -> list[float]:
     pulse()
-    game, values = case.game, case.proof.low
     if any(isinstance(value, ImplicitFormula) for value in values):
         # Bounds on the values of the game at this point are far cheaper than exact unknowns.
         fixed = game.substitute({game.parameters[0].name: point})
-        values = iterated_solution(fixed, Accuracy.of("1e-15"), None, True).proof.low
+        values = bracketed(Stages.of(fixed), _WIDTH, True, lambda _: False, lambda: False).low
     is_per_step = bool(discount_parameters(game)) and not game.approach  # a limit is so already
     scale = 1 - value_at(game.criterion.weight, [point]) if is_per_step else ONE
     value_of = cache(partial(_formula_at, game, point))
@@ -141,9 +146,9 @@ def _points(low: Fraction | float, high: Fraction | float, count: int) -> Sequen
     return [rational(point.limit_denominator(longest)) for point in points]
 
 
-def value_curves(solution: Solution) -> list[Curve]:
+def value_curves(game: MarkovGame, cases: Sequence[Case]) -> list[Curve]:
     """See `Solution.curves`."""
-    names = [parameter.name for parameter in solution.game.free_parameters]
+    names = [parameter.name for parameter in game.free_parameters]
     if len(names) != 1:
         advice = f": fix all but one, as in --set {names[0]}=VALUE" if names else ""
         raise InputError(
@@ -152,7 +157,7 @@ def value_curves(solution: Solution) -> list[Curve]:
         )
     pieces = [
         (_end(stretch.low, -math.inf), _end(stretch.high, math.inf), case)
-        for stretch, case in _stretches(solution)
+        for stretch, case in _stretches(game, cases)
     ]
     if not pieces:
         raise InputError(f"the game is defined on no range of {names[0]}, so it has no curves")
@@ -164,6 +169,6 @@ def value_curves(solution: Solution) -> list[Curve]:
         low, high = max(start, left), min(end, right)
         if (share := (high - low) / (right - left)) > _INSET:  # a shorter piece would not show
             points = _points(low, high, 5 + int(_POINTS * share))
-            values = np.array([_values_at(case, point) for point in points]).T
+            values = np.array([_values_at(game, case.values, point) for point in points]).T
             curves.append(Curve(low, high, np.array(list(map(float, points))), values))
     return curves

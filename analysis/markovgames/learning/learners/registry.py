@@ -7,7 +7,8 @@ from markovgames.learning.learners.learner import Learner
 from markovgames.learning.learners.minimax_q import MinimaxQ
 from markovgames.learning.learners.q_learning import QLearning
 
-LEARNERS = {learner.name: learner for learner in (Automata(), QLearning(), MinimaxQ())}
+_ALL: tuple[Learner, ...] = Automata(), QLearning(), MinimaxQ()
+LEARNERS = {learner.name: learner for learner in _ALL}
 
 
 def learner_for(game: MarkovGame, algorithm: str) -> Learner:
