@@ -241,7 +241,7 @@ def test_a_point_at_which_a_formula_has_no_meaning_is_solved_by_itself():
     assert [len(case.conditions) for case in (solution, *solution.others)] == [1, 2, 1]
 
 
-def mixing_game(states, actions=2, **options):
+def mixing_game(states, actions=2, parameter=d, **options):
     """Both agents mix in most states, for most values of the parameter."""
     rng = random.Random(0)
     shape = states, actions, actions
@@ -249,12 +249,12 @@ def mixing_game(states, actions=2, **options):
     paid += 6 * np.eye(actions, dtype=int)
     moves = np.array([Fraction(rng.randint(1, 4)) for _ in range(paid.size * states)])
     moves = moves.reshape(*shape, states)
-    if options["discount"] != d:
-        paid[0, 0, 0] = 10 * d
+    if options["discount"] != parameter:
+        paid[0, 0, 0] = 10 * parameter
     return mg.MarkovGame.from_arrays(
         [np.array([own, -own]) for own in paid],
         moves / moves.sum(axis=-1, keepdims=True),
-        parameters={"d": (0, 1)},
+        parameters={parameter.name: (0, 1)},
         **options,
     )
 
@@ -304,6 +304,22 @@ def test_equations_end_where_a_state_stops_mixing(discount):
     case, point = pickle.loads(pickle.dumps(solution.others[-1])), Fraction(9, 10)
     assert case.value.free_symbols == {d}
     assert_agrees(case, solution.game.substitute(d=point), point)
+
+
+@pytest.mark.parametrize(
+    ("name", "discount", "unknowns", "remark"),
+    [
+        ("g", None, "w h_2 h_3", "Here w is the value, and h_i is"),
+        ("h_2", None, "g w_2 w_3", "Here g is the value, and w_i is"),
+        ("v1", "1/2", "w_1 w_2 w_3", "Here w_i is the value"),
+    ],
+)
+def test_no_unknown_looks_like_the_parameter(name, discount, unknowns, remark):
+    solution = mg.solve(mixing_game(3, parameter=sympy.Symbol(name), discount=discount))
+    equations = json.loads(mg.render(solution, "json"))["others"][-1]["equations"]
+    used = {str(x) for equation in equations for x in sympy.sympify(equation).free_symbols}
+    assert used == {name, *unknowns.split()}
+    assert remark in mg.render(solution)
 
 
 def test_equations_for_states_that_are_alike():

@@ -23,8 +23,7 @@ class Unknowns:
         self, parameter: Parameter, names: Sequence[str], solved: Callable[[fmpq], Vector]
     ) -> None:
         self.parameter, self._solved = parameter, solved
-        renamed = (name + "_" if name == parameter.name else name for name in names)
-        self.over = (parameter, *map(Parameter, renamed))
+        self.over = (parameter, *map(Parameter, names))
         self._last: tuple[fmpq, Vector] | None = None
 
     def at(self, point: fmpq) -> Vector:

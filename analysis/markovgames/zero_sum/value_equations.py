@@ -110,6 +110,21 @@ def has_linear_conditions(stages: Stages) -> bool:
     return all(min(shape) == 1 or max(shape) == 2 for shape in stages.shapes)
 
 
+class Letters(NamedTuple):
+    """What the unknowns are called: each state's value, the gain, and the relative values."""
+
+    value: str
+    gain: str
+    relative: str
+
+
+def unknown_letters(game: MarkovGame) -> Letters:
+    """v, g and h, but w for one that the parameter has: v1 is typeset just as v_1 is."""
+    name = game.parameters[0].name
+    taken = "" if name[1:2].isalpha() else name[0]
+    return Letters(*("w" if letter == taken else letter for letter in "vgh"))
+
+
 class ValueEquations:
     """There is one unknown per state that is not absorbing: its value.
 
@@ -127,10 +142,12 @@ class ValueEquations:
             for state in states
         ]
         self.values, gain = potential, {}
-        names = [f"v_{state + 1}" for state in self.moving]
+        letters = unknown_letters(game)
+        names = [f"{letters.value}_{state + 1}" for state in self.moving]
         if game.criterion.has_gain:
             gain, potential = {0: ONE}, [{}, *potential[1:]]
-            self.values, names = [gain] * len(states), ["g", *(f"h_{s + 1}" for s in states[1:])]
+            self.values = [gain] * len(states)
+            names = [letters.gain, *(f"{letters.relative}_{state + 1}" for state in states[1:])]
 
         def advantage(state: int, outcome: Outcome) -> _Form:
             onward = [(game.criterion.weight * p, potential[to]) for to, p in outcome.to.items()]

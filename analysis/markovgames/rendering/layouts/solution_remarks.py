@@ -39,10 +39,14 @@ def _roots(has_pieces: bool, latex: bool) -> Paragraph:
 
 
 def _unknowns(game: MarkovGame) -> Paragraph:
-    unknowns: list[Cell] = [Math("v_i", "v_{i}"), " is the value"]
+    from markovgames.zero_sum.value_equations import unknown_letters
+
+    letters = unknown_letters(game)
+    value, relative = (Math(f"{x}_i", f"{x}_{{i}}") for x in (letters.value, letters.relative))
+    unknowns: list[Cell] = [value, " is the value"]
     if game.criterion.has_gain:
-        relative = Math("h_i", "h_{i}")
-        unknowns = [Math("g", "g"), " is the value, and ", relative, " is the relative value"]
+        gain = Math(letters.gain, letters.gain)
+        unknowns = [gain, " is the value, and ", relative, " is the relative value"]
     unique = ". The equations have just one solution with all probabilities between 0 and 1."
     return say("Here ", *unknowns, " of the state in row ", _ROW, unique)
 
