@@ -1,6 +1,11 @@
 """Settings for every test: property tests are seeded, quick, and leave no files."""
 
+import os
+
 from hypothesis import HealthCheck, settings
+
+# The tests run side by side, so further threads would only compete for the cores.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 settings.register_profile(
     "seeded",

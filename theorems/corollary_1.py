@@ -15,7 +15,9 @@ from theorems.evidence import shows_more_than
 TRAP = mg.MarkovGame.from_arrays([[[[0, 1], [0.9, 0.95]]] * 2], [[[[1]] * 2] * 2])
 
 
-@pytest.mark.parametrize("name", ["vrancx-mmdp", "vrancx-game"])
+@pytest.mark.parametrize(
+    "name", [pytest.param("vrancx-mmdp", marks=pytest.mark.slow), "vrancx-game"]
+)
 @pytest.mark.parametrize("fading", [1, 0.98])
 def test_it_holds_on_the_papers_games(name, fading):
     options = {"rate": 0.05, "start": "random", "fading": fading, "runs": 400, "steps": 60_000}

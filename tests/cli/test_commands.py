@@ -103,6 +103,7 @@ def test_every_command_answers_or_says_why_not(cli, command, game):
             assert re.match(f"Error: {game}: .*({reason})", ran.err.splitlines()[-1])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "arguments",
     [
@@ -204,6 +205,7 @@ def test_streaming(cli):
     assert (len(found), last) == (4, {"count": 4, "complete": True})
 
 
+@pytest.mark.slow
 def test_the_papers_example_loads_no_compiler_and_help_loads_nothing():
     for arguments, heavy in (
         ("report vrancx-parametric", "numba sympy scipy matplotlib"),

@@ -150,6 +150,7 @@ with LocalProcesses(2) as pool:
 """
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("send", "number"), [(os.killpg, "SIGINT"), (os.kill, "SIGTERM")])
 def test_an_interrupt_inside_flint(start, tmp_path, send, number):
     with start(job(WITH_A_STUCK_WORKER)) as process:

@@ -62,6 +62,7 @@ def test_check_compares_a_counterexample_and_saves_none(cli):
     assert "must end in .toml or .json" in cli(*FAILING_CAMPAIGN, "--save", "found.csv").err
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("suffix", ["tex", "csv", "json", "nfg", "svg", "png", "pdf"])
 def test_check_accepts_crlf_in_text_but_not_in_binary_files(cli, suffix):
     path = Path(f"t.{suffix}")

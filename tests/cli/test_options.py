@@ -157,6 +157,7 @@ def test_every_command_has_a_setting():
     assert {line.split()[0] for line, _ in SETTINGS} == set(PROGRAM.commands)
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("analyses_done_once")
 @pytest.mark.parametrize(("line", "values"), SETTINGS)
 def test_each_option_and_pair_takes_effect_or_is_refused(effect, line, values):

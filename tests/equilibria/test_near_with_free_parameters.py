@@ -111,6 +111,7 @@ def test_the_gain_comes_first_where_a_policy_has_several_classes():
     assert_optimal(game.near(e=0), game.substitute(e=TINY), 1, GRID)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(8))
 def test_series_that_tie_to_a_high_order(seed):
     draw = random.Random(seed)

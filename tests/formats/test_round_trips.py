@@ -125,6 +125,7 @@ def test_a_limiting_game_as_nfg(cli, view):
     assert len(exported.equilibria()) == len(table.equilibria())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "form", "options"),
     [

@@ -118,6 +118,7 @@ def test_distributions(games):
         ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", ["ring", "sparse", "discounted"])
 def test_many_states_without_a_choice(kind, path):
     for seed in range(4):

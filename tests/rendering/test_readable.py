@@ -112,3 +112,9 @@ def test_values_over_the_discount_are_per_step():
     (axes,) = mg.plot(mg.regions(game)).axes
     (solid,) = [line for line in axes.lines if line.get_linewidth() >= 2]
     assert list(solid.get_ydata()) == pytest.approx([2] * len(solid.get_ydata()))
+
+
+@pytest.mark.parametrize(("ends", "written"), [((0, 1), "1/(1 - p)"), ((1, 2), "-1/(p - 1)")])
+def test_a_factor_is_written_so_that_it_is_positive_on_the_range(ends, written):
+    game = mg.MarkovGame.from_payoffs([["1/(1 - p)"]], [[0]], parameters={"p": ends})
+    assert written in mg.render(mg.limiting_game(game))

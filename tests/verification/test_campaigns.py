@@ -51,6 +51,7 @@ def test_kinds_and_sizes(kind, seed):
             assert len(game.transition(name, play)) == len(game.states)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("options", "wanted", "policies"),
     [
@@ -109,6 +110,7 @@ def test_coverage_cannot_be_changed():
         mg.theorem3(1).coverage["policies"] = 0
 
 
+@pytest.mark.slow
 def test_the_result_does_not_depend_on_the_workers():
     alone = mg.theorem3(450, 7, executor=LocalProcesses(1))
     assert (alone.games, alone.counterexample) == (450, None)

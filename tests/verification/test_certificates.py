@@ -75,6 +75,7 @@ def test_every_alteration_is_refused(name):
     assert surviving == [("complete",)] * ("complete" in document)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", KINDS)
 def test_true_results_pass_and_false_ones_do_not(kind):
     for seed in range(8):

@@ -288,6 +288,7 @@ def assert_equations_hold(solution):
             assert mg.exploitability(game, policy).value < 1e-30
 
 
+@pytest.mark.slow
 def test_four_states_in_which_both_agents_mix():
     solution = mg.solve(mixing_game(4, discount=d))
     assert all(0 < len(case.equations) == 4 for case in (solution, *solution.others))

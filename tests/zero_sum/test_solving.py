@@ -11,6 +11,7 @@ from tests import reference
 from tests.reference import KINDS, plain_game
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", KINDS)
 def test_team_optimum_is_best_from_every_state(kind):
     for seed in range(15):

@@ -51,7 +51,7 @@ def plot(result: object) -> "Figure":
     --------
     >>> import markovgames as mg
     >>> plot(mg.solve(mg.load("taxicab"))).axes[0].get_xlabel()
-    'state'
+    'long-run average reward under optimal play'
     """
     from markovgames.rendering.pictures import drawn
 
