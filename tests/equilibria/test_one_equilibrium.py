@@ -167,6 +167,13 @@ def test_symmetric_games_with_deterministic_moves(name, no_recovery):
     confirm(game, one_equilibrium(game, TOLERANCE))
 
 
+def test_the_price_game_gets_an_exact_equilibrium():
+    game = mg.load("price-competition")
+    (found,) = mg.mixed_equilibria(game, limit=1)
+    assert found.exact
+    assert mg.exploitability(game, found.strategies).value == 0
+
+
 def test_a_larger_game_gets_the_same_regular_answer_each_time():
     game = generic(1, 20, actions=4)
     found = one_equilibrium(game, TOLERANCE)

@@ -24,7 +24,8 @@ from markovgames.games.game import MarkovGame
 
 _SPREADS = 0.1, 1, 1, 3, 1, 3, 10, 1, 3, 10, 30, 100  # of the random bias of each path
 _ANNEALED_FROM = 12  # states; in a smaller game, a path has few turns
-_SHORT_PATH_UP_TO = 100  # states; in a larger game, even a short path costs more than annealing
+# In a smaller game, even slow annealing is quick. In a larger one, a short path costs more than it.
+_SHORT_PATH_STATES = range(20, 101)
 _SHORT_PATH = 50  # steps
 _FIRST_LOOK = 10  # the precision at which the support is first read
 _LOOK_EVERY = 3  # the growth of the precision between two readings
@@ -60,7 +61,7 @@ def _starts(stages: StageGames) -> Iterator[Iterator[Floats]]:
     yield _responses(stages, np.zeros(len(stages.chooser)))
     equations = LogitEquations(stages)
     random = np.random.RandomState(0)  # the generator whose sequence numpy guarantees
-    may_try_short_path = stages.size <= _SHORT_PATH_UP_TO
+    may_try_short_path = stages.size in _SHORT_PATH_STATES
     for spread in _SPREADS:
         if stages.size >= _ANNEALED_FROM:
             # The larger the game, the more tries it takes to outweigh the cost of one path.
