@@ -71,7 +71,7 @@ def route(request, monkeypatch):
     if request.param != "rationals first":
         monkeypatch.setattr(bracketing, "_TINY", 0)
     if request.param == "float corrections":
-        monkeypatch.setattr(shapley, "_EXACT_NEWTON", 0)
+        monkeypatch.setattr(shapley, "EXACT_NEWTON", 0)
 
 
 @pytest.mark.parametrize("discount", [None, "0.5", "0.9999"])

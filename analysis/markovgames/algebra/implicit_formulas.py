@@ -22,7 +22,7 @@ class Unknowns:
     def __init__(
         self, parameter: Parameter, names: Sequence[str], solved: Callable[[fmpq], Vector]
     ) -> None:
-        self.parameter, self._solved = parameter, solved
+        self._solved = solved
         self.over = (parameter, *map(Parameter, names))
         self._last: tuple[fmpq, Vector] | None = None
 

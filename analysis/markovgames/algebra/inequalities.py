@@ -41,6 +41,11 @@ class Inequality(NamedTuple):
         direction = -self.direction if self.mark in (">=", ">") else self.direction
         return Inequality(direction, self.factors, _NEGATED[self.mark])
 
+    @property
+    def is_square(self) -> bool:
+        """Whether the product is a square, and so is never negative."""
+        return self.direction > 0 and all(times == 2 for _, times in self.factors)
+
     def strict(self) -> Inequality:
         return self._replace(mark=">") if self.mark == ">=" else self
 
@@ -96,8 +101,7 @@ class Inequalities:
         if self._is_near:
             polynomial = leading_coefficient(polynomial, self.parameters)
         found = self.signed(polynomial)
-        is_square = found.direction > 0 and all(times == 2 for _, times in found.factors)
-        return ALWAYS if is_square else found
+        return ALWAYS if found.is_square else found
 
     def _number(self, factor: fmpz_mpoly) -> int:
         number = self._numbers.setdefault(factor.str(), len(self.factors))

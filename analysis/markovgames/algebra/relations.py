@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 
 # The signs of left - right for which each kind of relation holds.
 SIGNS = {">": {1}, ">=": {0, 1}, "<": {-1}, "<=": {-1, 0}, "!=": {-1, 1}, "==": {0}}
+# The mark of an inequality whose sides have changed places.
+MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
 _MARK = re.compile(r"([<>=!]+)")
 _AND = re.compile(r"\band\b|,", re.IGNORECASE)
 _OR = re.compile(r"\bor\b|\|", re.IGNORECASE)

@@ -10,10 +10,8 @@ from markovgames.algebra.fields import Number
 from markovgames.algebra.inequalities import Inequalities, Inequality
 from markovgames.algebra.polynomials import irreducible_factors, ring
 from markovgames.algebra.rational_functions import RationalFunction, quotient, variable
-from markovgames.algebra.relations import Relation
+from markovgames.algebra.relations import MIRRORED, Relation
 from markovgames.algebra.sign_conditions import used_parameters
-
-_MIRRORED = {">=": "<=", "<=": ">=", ">": "<", "<": ">", "==": "==", "!=": "!="}
 
 
 def solved_form(algebra: Inequalities, inequality: Inequality, wanted: Sequence[int]) -> Relation:
@@ -21,8 +19,7 @@ def solved_form(algebra: Inequalities, inequality: Inequality, wanted: Sequence[
 
     Otherwise it is compared with 0, or has its negative terms moved across if that reads well.
     """
-    is_square = inequality.direction > 0 and all(times == 2 for _, times in inequality.factors)
-    if is_square and inequality.mark == ">":
+    if inequality.is_square and inequality.mark == ">":
         inequality = inequality.boundary().negated()
     polynomial, mark = algebra.polynomial(inequality), inequality.mark
     used = used_parameters(polynomial)
@@ -30,16 +27,18 @@ def solved_form(algebra: Inequalities, inequality: Inequality, wanted: Sequence[
         if solved := root_in(algebra, polynomial, index):
             slope, root = solved
             unknown = variable(index, algebra.parameters)
-            return Relation(unknown, mark if slope > 0 else _MIRRORED[mark], root)
+            return Relation(unknown, mark if slope > 0 else MIRRORED.get(mark, mark), root)
     if inequality.direction < 0:
-        polynomial, mark = -polynomial, _MIRRORED[mark]
+        polynomial, mark = -polynomial, MIRRORED.get(mark, mark)
     moved = polynomial.context().from_dict({p: -c for p, c in polynomial.terms() if c < 0})
     sides = [polynomial + moved, moved]
     if not _is_plain(polynomial) or not all(len(x) <= 1 or _is_plain(x) for x in sides):
         sides = [polynomial, polynomial * 0]
     left, right = (quotient(side, polynomial**0, algebra.parameters) for side in sides)
     if not _is_plain(polynomial) and isinstance(left, RationalFunction) and left.factored()[0] < 0:
-        return Relation(-left, _MIRRORED[mark], right)  # so that the product starts with no minus
+        return Relation(
+            -left, MIRRORED.get(mark, mark), right
+        )  # so that the product starts with no minus
     return Relation(left, mark, right)
 
 

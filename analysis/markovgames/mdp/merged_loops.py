@@ -14,12 +14,11 @@ from scipy.sparse import csr_array, vstack
 from markovgames.algebra.array_types import Floats, Integers
 from markovgames.errors import InputError
 from markovgames.execution.progress import track
-from markovgames.games.criteria.total_reward import TotalReward
+from markovgames.games.criteria.total_reward import WAY_OUT, TotalReward
 from markovgames.games.float_loops import ChoiceGraph, Mask
 from markovgames.games.game import MarkovGame
 from markovgames.games.outcomes import Outcome
 
-WAY_OUT = "give the game a discount below 1 or a horizon"
 _UNDERFLOW = 1e-300
 _NAMED_STEPS = 100  # of a cycle, which is more than a message shows
 

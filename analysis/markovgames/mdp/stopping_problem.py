@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from markovgames.algebra.fields import ZERO
 from markovgames.errors import InputError
 from markovgames.games.criteria import loops
-from markovgames.games.criteria.total_reward import TotalReward
+from markovgames.games.criteria.total_reward import WAY_OUT, TotalReward
 from markovgames.games.outcomes import Outcome
 
 
@@ -44,7 +44,7 @@ class StoppingProblem:
             f"the total reward from {self.criterion.states[cycle[0][0]]!r} is infinite or does not "
             "converge: no policy ends or comes to rest at reward 0 from there, and play can repeat "
             f"the cycle {self.criterion.cycle_text(cycle)} for ever, whose first step pays "
-            f"{cycle[0][1].reward[self.agent]}; give the game a discount below 1 or a horizon"
+            f"{cycle[0][1].reward[self.agent]}; {WAY_OUT}"
         )
 
     def without_stopping(self, actions: Sequence[int], ties: Sequence[list[int]]) -> list[int]:

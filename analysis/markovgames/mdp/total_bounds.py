@@ -17,6 +17,7 @@ from flint import fmpq
 from markovgames import limits
 from markovgames.algebra.array_types import Floats, Integers
 from markovgames.errors import TooLargeError
+from markovgames.games.criteria.total_reward import WAY_OUT
 from markovgames.games.float_form import UNIT
 from markovgames.games.float_loops import ChoiceGraph, Mask
 from markovgames.games.game import MarkovGame
@@ -24,7 +25,7 @@ from markovgames.mdp.ending_iteration import EndingIteration
 from markovgames.mdp.exact_cost import is_affordable
 from markovgames.mdp.float_bounds import Advantages, Choices, Proof, advantages_of
 from markovgames.mdp.float_iteration import rounding_noise
-from markovgames.mdp.merged_loops import WAY_OUT, MergedLoops, Signs, require_finite
+from markovgames.mdp.merged_loops import MergedLoops, Signs, require_finite
 from markovgames.mdp.value_bounds import ExactSums, ValueBounds, dyadic
 
 LEAST_CHANCE = 1e-150  # the product of two such floats does not underflow

@@ -6,16 +6,14 @@ from flint import fmpq
 
 from markovgames.algebra.algebraic_numbers import AlgebraicNumber
 from markovgames.algebra.rational_functions import RationalFunction, variable
-from markovgames.algebra.relations import Relation, TieBroken
+from markovgames.algebra.relations import MIRRORED, Relation, TieBroken
 from markovgames.rendering.cells import Cell, Chain
-
-_REVERSED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
 
 
 def _is_inequality(relation: Relation) -> bool:
     """An irrational side is too long for a chain."""
     is_irrational = isinstance(relation.right, AlgebraicNumber)
-    return relation.mark in _REVERSED and not isinstance(relation, TieBroken) and not is_irrational
+    return relation.mark in MIRRORED and not isinstance(relation, TieBroken) and not is_irrational
 
 
 def _solved(relation: Relation) -> Relation:
@@ -30,14 +28,14 @@ def _solved(relation: Relation) -> Relation:
         return relation
     parameter = variable(degrees.index(1), gap.parameters)
     slope = fmpq(gap.numerator.leading_coefficient(), gap.denominator.leading_coefficient())
-    mark = relation.mark if slope > 0 else _REVERSED[relation.mark]
+    mark = relation.mark if slope > 0 else MIRRORED[relation.mark]
     return Relation(parameter, mark, parameter - gap / slope)
 
 
 def _ascending(relation: Relation) -> Relation:
     if relation.mark.startswith("<"):
         return relation
-    return Relation(relation.right, _REVERSED[relation.mark], relation.left)
+    return Relation(relation.right, MIRRORED[relation.mark], relation.left)
 
 
 def _leads_to(lower: Relation, upper: Relation) -> bool:
@@ -56,7 +54,7 @@ def _cell(run: Sequence[Relation]) -> Cell:
     if marks == ["<=", "<="] and terms[0] == terms[2]:
         return Relation(terms[1], "==", terms[0])
     if all(relation.mark.startswith(">") for relation in run):
-        return Chain(terms[::-1], [_REVERSED[mark] for mark in marks[::-1]])
+        return Chain(terms[::-1], [MIRRORED[mark] for mark in marks[::-1]])
     return Chain(terms, marks)
 
 

@@ -19,7 +19,7 @@ from markovgames.files import Location, read_text
 from markovgames.formats.game_file import parse_json
 from markovgames.frozen_map import FrozenMap
 from markovgames.games.criteria.criterion import Earnings, from_start
-from markovgames.games.criteria.total_reward import may_never_end
+from markovgames.games.criteria.total_reward import WAY_OUT, may_never_end
 from markovgames.games.game import MarkovGame
 from markovgames.games.policies import Mixture, mixed_steps, parse_mixture
 from markovgames.mdp.best_responses import BestResponse, Exploitability, agent_mdp, optimal_response
@@ -134,7 +134,7 @@ def _of_guarantees(result: Solution) -> dict[str, Any]:
     if not result.strategies:
         raise InputError(
             "a certificate proves a value by stationary strategies, and none were found that come "
-            "close enough; give the game a discount below 1 or a horizon"
+            f"close enough; {WAY_OUT}"
         )
     if not result.exact:
         return _of_responses(result)

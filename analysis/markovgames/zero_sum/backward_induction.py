@@ -16,7 +16,7 @@ from markovgames.zero_sum.stages import Bracket, Stages
 
 
 def backward_order(stages: Stages) -> list[int] | None:
-    """The states, each after all that it leads to. None if there is a cycle, or no discount.
+    """The states, each after all that it leads to. None with a cycle, or with average reward.
 
     An absorbing state is no cycle. The search stops at the first cycle, so that a game from arrays
     does not have to make all its exact numbers.

@@ -162,7 +162,10 @@ def _equalised(
     columns: Sequence[int],
     value: Number | None,
 ) -> tuple[Optimal, Vector] | None:
-    """The strategies that equalise a block, at `value` if that is given, and their slacks but 0."""
+    """The strategies that equalise a block, with those of their slacks that are not 0.
+
+    None if there are none, or if `value` is given and the block has another.
+    """
     found = equalising([matrix[i][j] for i in rows for j in columns], rows, columns)
     if found is None or (value is not None and found.value != value):
         return None

@@ -23,14 +23,20 @@ from markovgames.games.game import MarkovGame
 from markovgames.games.policies import Mixture, Strategy, rounded_strategy
 from markovgames.mdp.best_responses import optimal_response
 from markovgames.mdp.exact_cost import is_affordable
-from markovgames.zero_sum.shapley import ExactOperator, FloatOperator, Operator, Point, iterate
+from markovgames.zero_sum.shapley import (
+    EXACT_NEWTON,
+    ExactOperator,
+    FloatOperator,
+    Operator,
+    Point,
+    iterate,
+)
 from markovgames.zero_sum.stages import Bracket, Stages
 
 # A game's patience is k if its discount is 1 - 10**-k. Strategies are guessed at these:
 _PATIENCES = 4, 6, 8, 12, 16, 24, 32, 48, 64, 96, 128
 _FLOAT_PATIENCE = 8  # the most for which floating point can tell the actions apart
 _FEW_OUTCOMES = 400  # rationals alone finish such a game before numba has loaded
-_FEW_STATES = 30  # only up to here does `ExactOperator` take its Newton steps exactly
 _LARGE_PATIENCE = 12  # the most for Newton steps in floating point
 _SWEEPS = 300  # for one discount
 _FAILURES = 3  # discounts at which the iteration may fail to converge, before it is given up
@@ -70,7 +76,7 @@ def _discounted_solutions(game: MarkovGame) -> Iterator[tuple[int, Vector, Mixtu
     size = sum(game.choice_counts)
     values: Vector = [ZERO] * len(game.states)
     unit = max(abs(rational(outcome.reward[0])) for outcome in game.distinct_outcomes)
-    is_small = len(game.states) <= _FEW_STATES
+    is_small = len(game.states) <= EXACT_NEWTON
     last, stages, failures = _PATIENCES[-1] if is_small else _LARGE_PATIENCE, Stages.of(game), 0
     for patience in range(1, last + 1):
         impatience = fmpq(1, 10**patience)

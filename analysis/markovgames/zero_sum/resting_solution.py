@@ -15,6 +15,7 @@ from flint import fmpq
 from markovgames.algebra.fields import Vector
 from markovgames.algebra.numbers import Exact, public
 from markovgames.errors import TooLargeError
+from markovgames.games.criteria.total_reward import WAY_OUT
 from markovgames.games.game import MarkovGame
 from markovgames.games.outcomes import IDLE
 from markovgames.games.policies import Mixture, Strategies, Strategy, named_mixture
@@ -27,7 +28,6 @@ from markovgames.zero_sum.stages import Bracket, Stages
 
 _QUICK_TABLE = 256  # pure policies, whose table gives the exact values in about a second
 _BY_RESPONSES = "best responses to the strategies of discounted games"
-_WAY_OUT = "give the game a discount below 1 or a horizon"
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,12 +102,12 @@ def _from_table(game: MarkovGame) -> RestingSolution:
 
 def _refusal(found: Guarantees | None, exact: bool, table: TooLargeError) -> TooLargeError:
     if found is None:
-        cause, way_out = "the game is too large for exact best responses", _WAY_OUT
+        cause, way_out = "the game is too large for exact best responses", WAY_OUT
     else:
         cause = f"the best strategies found leave the bounds {float(found.width):.1e} apart"
         looser = "leave out --exact" if exact else "ask for a larger tolerance or fewer decimals"
         is_useful = Accuracy.of(None).accepts(found.width, has_gain=False)
-        way_out = f"{looser}, or {_WAY_OUT}" if is_useful else _WAY_OUT
+        way_out = f"{looser}, or {WAY_OUT}" if is_useful else WAY_OUT
     return TooLargeError(
         f"with total reward, play can go on for ever at reward 0 here, so optimal strategies need "
         f"not exist; {cause}, and {table}; {way_out}"

@@ -35,7 +35,7 @@ _HALVINGS = 5
 _AVERAGE_RATE = fmpq(999, 1000)  # stands in for the discount in the safeguard
 _REPLIES = 10  # steps of Hoffman and Karp's iteration after each Newton step that fails
 _REPLYING_STATES = 400
-_EXACT_NEWTON = 30  # states; larger games take their corrections from floating point
+EXACT_NEWTON = 30  # states; larger games take their corrections from floating point
 
 
 class Point(NamedTuple):
@@ -226,7 +226,7 @@ class ExactOperator:
 
     def replied(self, point: Point) -> NDArray[Any]:
         """What the first agent's strategies earn against the best reply."""
-        if len(point.potential) > _EXACT_NEWTON:
+        if len(point.potential) > EXACT_NEWTON:
             return point.potential
         states = zip(
             self.stages.outcomes, self.stages.shapes, self.short(point.strategies), strict=True
@@ -239,7 +239,7 @@ class ExactOperator:
         return -np.array(optimum(losses, 0, self.stages.criterion).potential, object)
 
     def newton(self, point: Point) -> NDArray[Any]:
-        if self.floats is None or len(point.potential) <= _EXACT_NEWTON:
+        if self.floats is None or len(point.potential) <= EXACT_NEWTON:
             return np.array(self.earned(self.short(point.strategies)), object)
         weights = np.zeros(len(self.floats.floats.which))
         for first, shape, pair in zip(

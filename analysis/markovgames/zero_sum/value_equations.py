@@ -167,9 +167,9 @@ class ValueEquations:
             self._known[played] = self._local(played)
         return self._known[played]
 
-    def already_covers(self, point: fmpq) -> bool:
-        """Whether equations that were given for another point hold at this one."""
-        return bool(self._known) and self._played_at(point) in self._known
+    def known_near(self, point: fmpq) -> Local | None:
+        """The equations that were given for another point, if they hold at this one too."""
+        return self._known.get(self._played_at(point)) if self._known else None
 
     def _played_at(self, point: fmpq) -> tuple[_Played, ...]:
         """Bounds on discounted values give the signs quickly, unless two actions tie."""

@@ -229,8 +229,8 @@ def _opponents(game: MarkovGame, zeros: Zeros) -> Callable[[fmpq], Local | None]
         return Local(proof, cuts, gaps | zeros.poles(_numbers(proof)))
 
     def near(point: fmpq) -> Local | None:
-        if equations and equations.already_covers(point):
-            return equations.near(point)
+        if equations and (known := equations.known_near(point)):
+            return known
         try:
             return formulas_near(point)
         except TooLargeError:

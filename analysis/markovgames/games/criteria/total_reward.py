@@ -22,7 +22,7 @@ from markovgames.games.criteria.discounted import Discounted
 from markovgames.games.criteria.loops import Choices
 from markovgames.games.outcomes import Outcome, play_text
 
-_WAY_OUT = "give the game a discount below 1 or a horizon"
+WAY_OUT = "give the game a discount below 1 or a horizon"
 _SHOWN_STEPS = 12
 
 
@@ -62,13 +62,13 @@ class TotalReward(Discounted):
         raise InputError(
             f"the total reward is {'infinite' if gain > 0 else 'minus infinity'}: play can stay "
             f"for ever in {{{listed(self.states[state] for state in members)}}}, on the cycle "
-            f"{self.cycle_text(cycle)}, and earns {gain} per step there; {_WAY_OUT}"
+            f"{self.cycle_text(cycle)}, and earns {gain} per step there; {WAY_OUT}"
         )
 
     def not_converging(self, cycle: Sequence[tuple[int, Outcome]]) -> InputError:
         return InputError(
             f"the total reward does not converge: play can repeat the cycle "
-            f"{self.cycle_text(cycle)} for ever, with rewards that cancel on average; {_WAY_OUT}"
+            f"{self.cycle_text(cycle)} for ever, with rewards that cancel on average; {WAY_OUT}"
         )
 
     def cycle_text(self, cycle: Sequence[tuple[int, Outcome]]) -> str:
@@ -95,7 +95,7 @@ class TotalReward(Discounted):
             cycle = loops.recurring_steps(self.outcomes, self.endless, lambda _: True)
             raise InputError(
                 f"with total reward, {job} needs a game that ends whatever is played, but play "
-                f"can repeat the cycle {self.cycle_text(cycle)} for ever; {_WAY_OUT}"
+                f"can repeat the cycle {self.cycle_text(cycle)} for ever; {WAY_OUT}"
             )
 
     def require_defined(self, has_parameters: bool) -> None:
@@ -104,7 +104,7 @@ class TotalReward(Discounted):
             self.require_ending("working with free parameters")
         if all(len(set(outcome.reward)) == 1 for row in self.outcomes for outcome in row):
             return
-        self.require_rest("and agents whose rewards differ", _WAY_OUT)
+        self.require_rest("and agents whose rewards differ", WAY_OUT)
 
     def require_rest(self, situation: str, way_out: str) -> None:
         """Refuse a game in which some policy pays for ever."""
@@ -159,4 +159,4 @@ def may_never_end(criterion: Criterion) -> bool:
 def require_finite_totals(criterion: Criterion, job: str) -> None:
     """Refuse a job that needs the payoff of every policy, if some total reward is not finite."""
     if isinstance(criterion, TotalReward):
-        criterion.require_rest(f"in {job}", f"use `solve` for an optimal policy, or {_WAY_OUT}")
+        criterion.require_rest(f"in {job}", f"use `solve` for an optimal policy, or {WAY_OUT}")
